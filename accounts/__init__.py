@@ -1,0 +1,1 @@
+"""Users, API tokens and the mail that we owe them."""

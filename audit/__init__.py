@@ -1,0 +1,1 @@
+"""The stored log and its signer."""

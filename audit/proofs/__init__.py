@@ -1,0 +1,1 @@
+"""The tree, the signed note, the bundle and its verifier, without Django."""

@@ -1,0 +1,1 @@
+"""The ways in: settings, commands, pages and the API."""

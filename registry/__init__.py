@@ -1,0 +1,1 @@
+"""The record of a trial, and the rules that it lives by."""

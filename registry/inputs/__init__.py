@@ -1,0 +1,1 @@
+"""What users may send, checked once for pages, the API, files and commands."""

@@ -1,0 +1,1 @@
+"""What we say: wording, charts and the PDF."""
