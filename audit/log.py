@@ -1,0 +1,155 @@
+"""Writing events to the log, and reading them back.
+
+Appends are part of every write to a record, so they use plain SQL: at most five statements, however many parts.
+"""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import orjson
+from django.db import connection, transaction
+from django.db.models import QuerySet
+
+from audit import nodes
+from audit.models import Entry, Head, Part
+from audit.proofs import tree
+from audit.proofs.entries import SALT_SIZE, Envelope, Leaf, canonical, commit
+
+
+class SaltedPart(NamedTuple):
+    name: str
+    subject: str
+    salt: bytes
+    content: bytes
+
+
+@dataclass(frozen=True)
+class PreparedEvent:
+    record: str
+    number: int
+    kind: str
+    at: datetime
+    parts: list[SaltedPart]
+    envelope: bytes
+    salt: bytes
+    leaf: bytes
+    leaf_hash: str
+
+
+@dataclass(frozen=True)
+class Event:
+    index: int  # in the whole log
+    number: int  # in its record
+    kind: str
+    at: datetime
+    leaf_hash: str
+
+
+def prepare(
+    *,
+    record: str,
+    number: int,
+    prev: str | None,
+    kind: str,
+    at: datetime,
+    parts: Mapping[str, Any],
+    subjects: Mapping[str, str] | None = None,
+) -> PreparedEvent:
+    """Salt and hash an event without storing it, so that immutable rows can name its leaf hash.
+
+    `subjects` says whom a part is about, which makes that part erasable.
+    """
+    subjects = subjects or {}
+    noise = os.urandom(SALT_SIZE * (len(parts) + 1))
+    salt, *part_salts = (noise[start : start + SALT_SIZE] for start in range(0, len(noise), SALT_SIZE))
+    salted = [
+        SaltedPart(name, subjects.get(name, ""), part_salt, canonical(document))
+        for (name, document), part_salt in zip(parts.items(), part_salts, strict=True)
+    ]
+    envelope = Envelope(kind, at, prev, {part.name: commit(part.salt, part.content) for part in salted}).to_bytes()
+    leaf = Leaf(record, number, commit(salt, envelope)).to_bytes()
+    return PreparedEvent(record, number, kind, at, salted, envelope, salt, leaf, tree.hash_leaf(leaf).hex())
+
+
+def append(event: PreparedEvent) -> int:
+    """Store an event and return its index. Call it last in the transaction: all other appends wait for the commit."""
+    with transaction.atomic(savepoint=False), connection.cursor() as cursor:
+        _store_parts(event)
+        cursor.execute(
+            "INSERT INTO audit_head (id, size) VALUES (1, 1)"
+            " ON CONFLICT (id) DO UPDATE SET size = audit_head.size + 1 RETURNING size"
+        )
+        index = cursor.fetchone()[0] - 1
+        at = connection.ops.adapt_datetimefield_value(event.at)
+        cursor.execute(
+            'INSERT INTO audit_entry ("index", record, number, kind, at, leaf, salt, envelope)'
+            " VALUES (%s, %s, %s, %s, %s, %s, %s, %s)",
+            [index, event.record, event.number, event.kind, at, event.leaf, event.salt, event.envelope],
+        )
+        siblings = nodes.read_hashes(tree.left_siblings(index))
+        nodes.store_hashes(tree.completed_by(index, bytes.fromhex(event.leaf_hash), siblings))
+    return index
+
+
+def _store_parts(event: PreparedEvent) -> None:
+    if not event.parts:
+        return
+    columns = "audit_part (record, number, name, subject, salt, content)"
+    rows = [(event.record, event.number, *part) for part in event.parts]
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            with connection.wrap_database_errors, cursor.copy(f"COPY {columns} FROM STDIN (FORMAT BINARY)") as copy:
+                copy.set_types(["text", "int4", "text", "text", "bytea", "bytea"])
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            cursor.executemany(f"INSERT INTO {columns} VALUES (%s, %s, %s, %s, %s, %s)", rows)
+
+
+def size() -> int:
+    return Head.objects.values_list("size", flat=True).first() or 0
+
+
+def read_events(record: str) -> list[Event]:
+    """A record's events, oldest first."""
+    rows = Entry.objects.filter(record=record).order_by("number").values_list("index", "number", "kind", "at", "leaf")
+    return [Event(index, number, kind, at, tree.hash_leaf(leaf).hex()) for index, number, kind, at, leaf in rows]
+
+
+def read_parts(
+    record: str, *, names: Iterable[str] | None = None, about_people: bool = False
+) -> dict[tuple[int, str], Any]:
+    """A record's documents by event number and part name: all, those named, or those with a subject.
+
+    An erased part is absent.
+    """
+    parts = Part.objects.filter(record=record)
+    if names is not None:
+        parts = parts.filter(name__in=names)
+    if about_people:
+        parts = parts.exclude(subject="")
+    rows = parts.order_by("number", "id").values_list("number", "name", "content")
+    return {(number, name): orjson.loads(content) for number, name, content in rows}
+
+
+def records_naming(subject: str) -> list[str]:
+    return list(_parts_about(subject).order_by("record").values_list("record", flat=True).distinct())
+
+
+def erase(record: str, subject: str) -> list[tuple[int, str]]:
+    """Delete the bytes and salts of a record's parts about one person, and say which they were.
+
+    Their commitments stay, so every proof still holds. The caller appends an `erased` event that lists them.
+    """
+    parts = _parts_about(subject).filter(record=record)
+    erased = list(parts.order_by("number", "name").values_list("number", "name"))
+    parts.delete()
+    return erased
+
+
+def _parts_about(subject: str) -> QuerySet[Part]:
+    # The second condition is the partial index's own, without which SQLite would not use it.
+    return Part.objects.filter(subject=subject).exclude(subject="")
