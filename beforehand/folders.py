@@ -1,0 +1,36 @@
+"""The data folder, which only its owner can read, and the secrets made in it on first start."""
+
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+
+SECRET_KEY_FILE = "secret-key"
+DATABASE_FILE = "beforehand.sqlite3"
+
+
+def data_folder() -> Path:
+    return Path(os.environ.get("BEFOREHAND_DATA") or platformdirs.user_data_dir("beforehand")).expanduser().absolute()
+
+
+def make_private(folder: Path) -> Path:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if folder.stat().st_mode & 0o077:
+        folder.chmod(0o700)
+    return folder
+
+
+def lasting_secret(path: Path, *, random_bytes: int = 48) -> str:
+    """The secret in `path`, made if there is none. Processes that start together all get the same one."""
+    if not path.exists():
+        with tempfile.NamedTemporaryFile("w", dir=path.parent) as file:
+            file.write(secrets.token_urlsafe(random_bytes))
+            file.flush()
+            os.fsync(file.fileno())
+            # Unlike a rename, a link never replaces the secret of a process that got there first.
+            with suppress(FileExistsError):
+                os.link(file.name, path)
+    return path.read_text().strip()

@@ -1,0 +1,84 @@
+"""Apps, middleware and the database."""
+
+from typing import Any
+
+from django.core.exceptions import ImproperlyConfigured
+
+from beforehand.folders import DATABASE_FILE
+from beforehand.settings.environment import DATA_DIR, env
+from registry import limits
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.orcid",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "accounts",
+    "audit",
+    "registry",
+    "reports",
+    "beforehand",
+]
+MIDDLEWARE = [
+    "beforehand.middleware.readiness",
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+]
+ROOT_URLCONF = "beforehand.urls"
+WSGI_APPLICATION = "beforehand.wsgi.application"
+
+
+def _database() -> dict[str, Any]:
+    url = env.str("DATABASE_URL", default="")
+    if not url:
+        return {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": DATA_DIR / DATABASE_FILE,
+            "OPTIONS": {
+                # A transaction that began by reading could not wait for the write lock: it would fail at once.
+                "transaction_mode": "IMMEDIATE",
+                "timeout": 30,
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;",
+            },
+        }
+    if not url.startswith(("postgres://", "postgresql://")):
+        raise ImproperlyConfigured(
+            "DATABASE_URL must begin with postgres://. Leave it unset to use SQLite in the data folder."
+        )
+    database = env.db_url_config(url)
+    return {**database, "OPTIONS": {"connect_timeout": 5, **database.get("OPTIONS", {})}}
+
+
+DATABASES = {"default": {**_database(), "CONN_MAX_AGE": None}}
+AUTH_USER_MODEL = "accounts.User"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+STATIC_URL = "/static/"
+# Files are served from where they are installed, so nobody has to run collectstatic.
+WHITENOISE_USE_FINDERS = True
+
+DATA_UPLOAD_MAX_MEMORY_SIZE = limits.REQUEST_BYTES
+# The form that reviews an uploaded table has a few fields for each row.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 5 * limits.BATCH_ROWS
+
+LANGUAGE_CODE = "en-gb"
+TIME_ZONE = "UTC"
+USE_I18N = False

@@ -1,0 +1,40 @@
+"""Where this site is and where it keeps its data. The other settings modules build on these."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+
+from beforehand import folders
+
+
+def setting(name: str, default: str = "") -> str:
+    """BEFOREHAND_<name>. Compose passes a variable that was left out as an empty one, so empty means the default."""
+    return env.str(f"BEFOREHAND_{name}", default="") or default
+
+
+def _public_url() -> str:
+    url = setting("PUBLIC_URL").rstrip("/")
+    parts = urlsplit(url)
+    if url and (parts.scheme != "https" or not parts.hostname or url != f"https://{parts.netloc}"):
+        raise ImproperlyConfigured(
+            f"BEFOREHAND_PUBLIC_URL is {url!r}. Give https:// and a host name alone, such as https://priors.example.org."
+        )
+    return url.lower()
+
+
+# Any variable may instead name a file that holds its value, as NAME_FILE.
+env = environ.FileAwareEnv()
+
+DATA_DIR = folders.make_private(folders.data_folder())
+IS_PUBLIC_SITE = bool(_public_url())
+SITE_URL = _public_url() or f"http://127.0.0.1:{setting('PORT', '8000')}"
+IS_DEMO = setting("DEMO") == "on"
+RATE_LIMITS_ON = setting("RATE_LIMITS") != "off"
+# Proxies in front of the web nodes, each of which adds an address to X-Forwarded-For.
+PROXY_COUNT = int(setting("PROXIES", "1" if IS_PUBLIC_SITE else "0"))
+
+_package = Path(__file__).resolve().parent.parent
+# A checkout keeps its templates beside the package, and a wheel keeps them inside it.
+TEMPLATES_DIR = _package / "templates" if (_package / "templates").is_dir() else _package.parent / "templates"

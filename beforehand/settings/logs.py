@@ -1,0 +1,22 @@
+"""Logs go to standard error: as JSON lines on a public site, and as plain text on a local one."""
+
+from beforehand.settings.environment import IS_PUBLIC_SITE, setting
+
+_level = setting("LOG_LEVEL", "info" if IS_PUBLIC_SITE else "warning").upper()
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {
+        "line": {"()": "beforehand.logs.JsonFormatter" if IS_PUBLIC_SITE else "beforehand.logs.TextFormatter"}
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        **{name: {"level": _level} for name in ("accounts", "audit", "beforehand", "registry", "reports")},
+        "django": {"handlers": [], "level": "WARNING"},
+        # Each refused request would be a warning here, and has its line in the request log already.
+        "django.request": {"level": "ERROR"},
+        "weasyprint": {"level": "ERROR"},
+    },
+}
