@@ -3,13 +3,12 @@
 from beforehand.settings.environment import IS_PUBLIC_SITE, setting
 
 _level = setting("LOG_LEVEL", "info" if IS_PUBLIC_SITE else "warning").upper()
+_formatter = "beforehand.logs.JsonFormatter" if IS_PUBLIC_SITE else "beforehand.logs.TextFormatter"
 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {
-        "line": {"()": "beforehand.logs.JsonFormatter" if IS_PUBLIC_SITE else "beforehand.logs.TextFormatter"}
-    },
+    "formatters": {"line": {"()": _formatter}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
