@@ -1,3 +1,14 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import URLPattern, URLResolver, include, path  # noqa: F401
 
-urlpatterns: list[URLPattern | URLResolver] = []
+# Fixed addresses under /trials/ come before `reading`, whose /trials/ID/ would match them.
+urlpatterns: list[URLPattern | URLResolver] = [
+    # account
+    #
+    # tools
+    #
+    # imports
+    #
+    # authoring
+    #
+    # reading
+]

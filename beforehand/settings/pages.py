@@ -1,5 +1,7 @@
 """Templates, and what a page may load."""
 
+from csp.constants import NONE, SELF
+
 from beforehand.settings.environment import TEMPLATES_DIR
 
 TEMPLATES = [
@@ -16,3 +18,20 @@ TEMPLATES = [
         },
     }
 ]
+FORM_RENDERER = "beforehand.pages.forms.Renderer"
+CSRF_FAILURE_VIEW = "beforehand.pages.common.csrf_failure"
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [NONE],
+        "script-src": [SELF],
+        "style-src": [SELF],
+        "img-src": [SELF, "data:"],
+        "font-src": [SELF],
+        "connect-src": [SELF],
+        # Browsers apply this to the redirect that follows a form, as when signing in with ORCID.
+        "form-action": [SELF, "https://orcid.org"],
+        "base-uri": [NONE],
+        "frame-ancestors": [NONE],
+    }
+}

@@ -1,0 +1,31 @@
+"""What the pages share: the error pages."""
+
+from collections.abc import Iterable
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+HEADINGS = {
+    400: "That request could not be used",
+    403: "You cannot do that here",
+    404: "Page not found",
+    409: "The record does not allow that now",
+    413: "That is too large",
+    429: "Too many requests",
+    503: "The registry is busy",
+}
+
+
+def error_page(request: HttpRequest, status: int, sentences: Iterable[str]) -> HttpResponse:
+    is_visitor = hasattr(request, "user") and not request.user.is_authenticated
+    context = {
+        "heading": HEADINGS[status],
+        "sentences": sentences,
+        "offer_sign_in": is_visitor and status in (403, 404),
+    }
+    return render(request, "errors/refusal.html", context, status=status)
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    advice = "Go back, copy anything you typed, reload the page and send it again. Cookies must be allowed."
+    return error_page(request, 403, ["The form had expired or came from another site, so nothing was saved.", advice])

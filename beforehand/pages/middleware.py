@@ -1,0 +1,33 @@
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse
+
+from beforehand.pages.common import error_page
+from registry.errors import Refusal
+
+MOST_FAULTS_SHOWN = 20
+
+
+class PageMiddleware:
+    """Shows a refusal that a page let through, and keeps pages out of caches."""
+
+    def __init__(self, handle: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.handle = handle
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        response = self.handle(request)
+        if request.path.startswith("/api/"):
+            return response
+        has_secret_address = bool(request.resolver_match and "token" in request.resolver_match.kwargs)
+        if has_secret_address:
+            response["X-Robots-Tag"] = "noindex, nofollow"
+        # Who may see what is decided on each read, so even a public page is never reused without asking.
+        is_confidential = has_secret_address or request.user.is_authenticated
+        response.setdefault("Cache-Control", "private, no-store" if is_confidential else "private, no-cache")
+        return response
+
+    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        if isinstance(exception, Refusal):
+            sentences = [fault.detail for fault in exception.faults[:MOST_FAULTS_SHOWN]]
+            return error_page(request, exception.status, sentences)
+        return None
