@@ -39,3 +39,55 @@ class Letter(models.Model):
     body = models.TextField()
     due_at = models.DateTimeField(default=timezone.now, db_index=True)
     attempts = models.PositiveIntegerField(default=0)
+
+
+class ApiToken(models.Model):
+    """Only the secret's digest is kept. Revoking a token deletes its row."""
+
+    class Scope(models.TextChoices):
+        FULL = "full", "Read and write"
+        READ = "read", "Read only"
+        RESULTS = "results", "Submit results for one trial"
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=100)
+    digest = models.CharField(max_length=64, unique=True)
+    scope = models.CharField(max_length=7, choices=Scope)
+    trial = models.CharField(max_length=64, blank=True)  # a public id, since accounts knows nothing of the registry
+    created_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField()
+    last_used_on = models.DateField(null=True)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                name="token_names_a_trial_only_for_results",
+                condition=models.Q(scope__in=["full", "read"], trial="")
+                | (models.Q(scope="results") & ~models.Q(trial="")),
+            )
+        ]
+
+
+class StoredAnswer(models.Model):
+    """What a request with an Idempotency-Key was told, kept so that a retry is told the same."""
+
+    key_digest = models.CharField(max_length=64, primary_key=True)
+    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    request_digest = models.CharField(max_length=64)
+    ciphertext = models.BinaryField()
+    expires_at = models.DateTimeField(db_index=True)
+
+
+class Allowance(models.Model):
+    """How much of a rate limit one client has drawn in one minute."""
+
+    key = models.CharField(max_length=100, primary_key=True)
+    minute = models.BigIntegerField()  # since the epoch
+    drawn = models.PositiveIntegerField()
+
+
+class Reminder(models.Model):
+    """When a trial's members were last told that its results are overdue."""
+
+    trial = models.CharField(max_length=64, primary_key=True)
+    sent_at = models.DateTimeField()

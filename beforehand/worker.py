@@ -37,6 +37,7 @@ class Duty:
 
 DUTIES = [
     Duty("accounts.mail.send_due", every_seconds=1),
+    Duty("accounts.housekeeping.sweep", every_seconds=3600),
 ]
 
 

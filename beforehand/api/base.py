@@ -1,0 +1,164 @@
+"""What every route shares: who is asking, which parameters it takes, and how it says no."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial, wraps
+from typing import Any
+
+from django.http import HttpResponse, HttpResponseBase
+from pydantic import ValidationError
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from accounts import rate_limits
+from accounts.tokens import Bearer, find_bearer
+from beforehand.api import idempotency
+from beforehand.api.bodies import JsonParser, check_length
+from beforehand.api.paging import Query
+from beforehand.api.problems import Unauthorised, problem_for
+from registry.errors import Fault, Invalid
+
+Handler = Callable[..., Any]
+
+
+class BearerAuthentication(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[Any, Bearer] | None:
+        header = request.META.get("HTTP_AUTHORIZATION")
+        if not header:
+            return None
+        scheme, _, secret = header.partition(" ")
+        if scheme.lower() != "bearer":
+            raise Unauthorised("Send the token as `Authorization: Bearer TOKEN`.")
+        bearer = find_bearer(secret.strip())
+        if bearer is None:
+            raise Unauthorised("This token is unknown, has expired or was revoked. Make a new one on your dashboard.")
+        return bearer.user, bearer
+
+
+class ApiView(APIView):
+    """Each handler is decorated with `operation`, and may use `self.viewer` and `self.query`."""
+
+    authentication_classes = [BearerAuthentication]
+    parser_classes = [JsonParser]
+    permission_classes = ()  # the registry's actions decide
+    renderer_classes = ()  # handlers return finished responses, so there is nothing to negotiate
+
+    query: Any
+    trial_id: str | None  # a handler that creates a trial sets this, so that a replay can check access to it
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        request.get_host()  # refuses a host name that is not ours
+        check_length(request)
+        self.perform_authentication(request)
+        self.trial_id = kwargs.get("trial_id")
+
+    @cached_property
+    def viewer(self) -> Any:
+        from registry.permissions import Viewer
+
+        bearer: Any = self.request.auth
+        return Viewer(
+            user=bearer and bearer.user,
+            token_scope=bearer and bearer.scope,
+            token_trial=bearer and bearer.trial,
+            link_token=self.request.META.get("HTTP_REVIEWER_LINK"),
+        )
+
+    def options(self, request: Request, *args: Any, **kwargs: Any) -> Any:
+        return HttpResponse(status=204)
+
+    def handle_exception(self, exc: Exception) -> Any:
+        response = problem_for(exc)
+        if response is None:
+            raise exc
+        return response
+
+    def standing(self, trial_id: str | None) -> list[str]:
+        """What entitles the caller to see a trial. A stored answer is replayed only while all of it holds."""
+        return []
+
+
+@dataclass(frozen=True)
+class Operation:
+    summary: str
+    answers: Mapping[int, Any]
+    body: Any
+    form: Any
+    example: Any
+    query: type[Query]
+    writes: bool
+    needs_token: bool
+    conditional: bool
+
+
+def operation(
+    summary: str,
+    *,
+    answers: Mapping[int, Any],
+    body: Any = None,
+    form: Any = None,
+    example: Any = None,
+    query: type[Query] = Query,
+    writes: bool = False,
+    needs_token: bool | None = None,
+    conditional: bool = False,
+    rate: str | None = None,
+) -> Callable[[Handler], Handler]:
+    """Declares a handler, both to run it and to describe it in the schema. Its docstring is the description.
+
+    `answers` maps each status to a type that pydantic can describe, to a media type (or a tuple of them), or to None.
+    `body` (JSON), `form` (multipart) and `example` only describe: the actions validate. `query` is validated here.
+    `writes` adds dry runs and Idempotency-Key, and by default needs a token. `conditional` says that the handler
+    honours ETags. `rate` names a bucket of `rate_limits`.
+    """
+    token = writes if needs_token is None else needs_token
+    bucket = rate or ("write" if writes else None)
+
+    def decorate(handler: Handler) -> Handler:
+        @wraps(handler)
+        def handle(view: ApiView, request: Request, **kwargs: Any) -> HttpResponseBase:
+            if token and view.viewer.user is None:
+                raise Unauthorised("This needs a token. Send it as `Authorization: Bearer TOKEN`.")
+            if bucket:
+                rate_limits.spend(bucket, request)
+            view.query, dry_run = _read_query(request, query, writes)
+            run = partial(handler, view, request, **kwargs)
+            if not writes:
+                return run()
+            request.data  # noqa: B018  A slow upload must arrive before any lock is taken.
+            if dry_run:
+                return idempotency.rehearse(run)
+            key = request.META.get("HTTP_IDEMPOTENCY_KEY")
+            return run() if key is None else idempotency.write_once(view, key, run)
+
+        handle.operation = Operation(  # type: ignore[attr-defined]
+            summary, answers, body, form, example, query, writes, token, conditional
+        )
+        return handle
+
+    return decorate
+
+
+def _read_query(request: Request, model: type[Query], writes: bool) -> tuple[Query, bool]:
+    given, faults = {}, []
+    known = [field.alias or name for name, field in model.model_fields.items()] + ["dry_run"] * writes
+    for name, values in request.query_params.lists():
+        if name not in known:
+            faults.append((name, f"is unknown. This route takes {', '.join(known) or 'none'}"))
+        elif len(values) > 1:
+            faults.append((name, "is given more than once"))
+        elif "\0" in values[0]:
+            faults.append((name, "holds a NUL character"))
+        else:
+            given[name] = values[0]
+    dry_run = given.pop("dry_run", "false").lower()
+    if dry_run not in ("true", "false", "1", "0"):
+        faults.append(("dry_run", "must be true or false"))
+    try:
+        query = model.model_validate(given)
+    except ValidationError as error:
+        faults += [("".join(map(str, fault["loc"][:1])), f"is wrong. {fault['msg']}") for fault in error.errors()]
+    if faults:
+        raise Invalid(Fault("", f"The query parameter `{name[:100]}` {what}.") for name, what in faults)
+    return query, dry_run in ("true", "1")

@@ -1,0 +1,89 @@
+"""JSON in and out."""
+
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from itertools import islice
+from typing import IO, Any
+
+import orjson
+from django.http import HttpRequest, HttpResponse
+from rest_framework.parsers import BaseParser
+
+from beforehand.api.problems import LengthRequired
+from registry import limits
+from registry.errors import Fault, Invalid, TooLarge
+
+# Parsed, "[{},{},…]" takes thirty times its size in memory. Real documents spend ten bytes or more on a value.
+MOST_VALUES = limits.REQUEST_BYTES // 10
+
+
+class JsonParser(BaseParser):
+    media_type = "application/json"
+
+    def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping | None = None) -> Any:
+        body = stream.read()
+        if len(body) > MOST_VALUES and sum(map(body.count, b",[{")) > MOST_VALUES:
+            raise TooLarge(f"The body holds more than {MOST_VALUES:,} values. Send it in smaller parts.")
+        try:
+            # orjson itself refuses deep nesting, lone surrogates, NaN and numbers past a double's range.
+            document = orjson.loads(body.removeprefix(b"\xef\xbb\xbf"))
+        except orjson.JSONDecodeError as error:
+            raise Invalid(f"The body is not valid JSON in UTF-8: {error}.") from None
+        if b"\\u0000" in body and (pointers := list(islice(_pointers_to_nul(document), 100))):
+            raise Invalid(Fault(pointer, "Remove the NUL character (\\u0000) from this text.") for pointer in pointers)
+        return document
+
+
+def _pointers_to_nul(document: object) -> Iterator[str]:
+    # The trail of names is a linked list, so that deep nesting and long names cost nothing until a fault is found.
+    pending: list[tuple[Iterator[tuple[Any, Any]], Any]] = [(iter([("", document)]), None)]
+    while pending:
+        members, trail = pending[-1]
+        for name, value in members:
+            if "\0" in str(name) or (isinstance(value, str) and "\0" in value):
+                yield _pointer((name, trail))
+            elif value and isinstance(value, dict | list):
+                pending.append((iter(value.items()) if isinstance(value, dict) else enumerate(value), (name, trail)))
+                break
+        else:
+            pending.pop()
+
+
+def _pointer(trail: Any) -> str:
+    names = []
+    while trail:
+        name, trail = trail
+        names.append(str(name)[:100].replace("~", "~0").replace("/", "~1"))
+    return "/".join(reversed(names))
+
+
+def check_length(request: HttpRequest) -> None:
+    length = request.META.get("CONTENT_LENGTH")
+    if not length and "HTTP_TRANSFER_ENCODING" in request.META:
+        raise LengthRequired("Send the body with a Content-Length header, not in chunks.")
+    if length and length.isdecimal() and int(length) > limits.REQUEST_BYTES:
+        raise TooLarge(f"The request is larger than {limits.REQUEST_BYTES:,} bytes. Send it in smaller parts.")
+
+
+def to_json(data: object) -> bytes:
+    return orjson.dumps(data, default=_plain, option=orjson.OPT_UTC_Z)
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, Decimal):
+        return float(value)
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise TypeError
+
+
+def answer(data: object, status: int = 200) -> HttpResponse:
+    """`data` may hold dataclasses, dates and decimals, or be bytes that are JSON already."""
+    body = data if isinstance(data, bytes) else to_json(data)
+    return HttpResponse(body, status=status, content_type="application/json")
+
+
+def no_content() -> HttpResponse:
+    response = HttpResponse(status=204)
+    del response["Content-Type"]
+    return response

@@ -1,0 +1,127 @@
+"""Dry runs and Idempotency-Key, for every route that writes.
+
+The key is claimed, the write made and the answer stored in one transaction. A racing retry waits on the key's unique
+index (on SQLite, on the write lock) and then finds the answer. A refusal stores nothing, so the key can be used again.
+"""
+
+import hashlib
+import os
+from collections.abc import Callable
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any
+
+import orjson
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from django.db import connection, transaction
+from django.http import HttpResponse, QueryDict
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+from rest_framework.request import Request
+
+from accounts.models import StoredAnswer
+from registry.errors import Conflict, Forbidden, Invalid
+
+if TYPE_CHECKING:
+    from beforehand.api.base import ApiView
+
+KEPT_FOR = timedelta(days=7)
+LONGEST_KEY = 255
+
+_NONCE_BYTES = 12
+_CLAIM = """
+    INSERT INTO accounts_storedanswer (key_digest, user_id, request_digest, ciphertext, expires_at)
+    VALUES (%s, %s, %s, %s, %s)
+    ON CONFLICT (key_digest) DO UPDATE SET request_digest = excluded.request_digest, expires_at = excluded.expires_at
+    WHERE accounts_storedanswer.expires_at <= %s
+"""
+
+
+def rehearse(write: Callable[[], HttpResponse]) -> HttpResponse:
+    with transaction.atomic():
+        response = write()
+        transaction.set_rollback(True)
+    if response.status_code == 201:
+        response.status_code = 200
+    del response["Location"]
+    del response["ETag"]
+    response["Dry-Run"] = "true"
+    return response
+
+
+def write_once(view: "ApiView", key: str, write: Callable[[], HttpResponse]) -> HttpResponse:
+    if not 0 < len(key) <= LONGEST_KEY:
+        raise Invalid(f"An Idempotency-Key has 1 to {LONGEST_KEY} characters. A UUID serves well.")
+    user = view.viewer.user
+    # Someone without an account writes through a private link, which is in the path.
+    owned_key = f"{user.pk if user else view.request.path}\n{key}"
+    key_digest = hashlib.sha256(owned_key.encode()).hexdigest()
+    # An answer may hold a private link. The database has neither the client's key nor the site's secret.
+    cipher = AESGCM(salted_hmac("stored answer", owned_key, algorithm="sha256").digest())
+    request_digest = _digest(view)
+    stored = StoredAnswer.objects.filter(pk=key_digest)
+    with transaction.atomic():
+        if not _claim(key_digest, user.pk if user else None, request_digest):
+            return _replay(view, stored.first(), request_digest, cipher)
+        response = write()
+        if response.status_code >= 400:
+            transaction.set_rollback(True)
+            return response
+        head = {
+            "status": response.status_code,
+            "headers": dict(response.headers),
+            "trial": view.trial_id,
+            "standing": view.standing(view.trial_id),
+        }
+        nonce = os.urandom(_NONCE_BYTES)
+        stored.update(ciphertext=nonce + cipher.encrypt(nonce, orjson.dumps(head) + b"\n" + response.content, None))
+    return response
+
+
+def _claim(key_digest: str, user_id: int | None, request_digest: str) -> bool:
+    now = timezone.now()
+    moment = connection.ops.adapt_datetimefield_value
+    with connection.cursor() as cursor:
+        cursor.execute(_CLAIM, [key_digest, user_id, request_digest, b"", moment(now + KEPT_FOR), moment(now)])
+        return bool(cursor.rowcount)
+
+
+def _replay(view: "ApiView", stored: StoredAnswer | None, request_digest: str, cipher: AESGCM) -> HttpResponse:
+    if stored is None or stored.request_digest != request_digest:
+        raise Conflict("This Idempotency-Key was used for a different request. Give each request a key of its own.")
+    ciphertext = bytes(stored.ciphertext)
+    try:
+        plain = cipher.decrypt(ciphertext[:_NONCE_BYTES], ciphertext[_NONCE_BYTES:], None)
+    except InvalidTag:
+        raise Conflict(
+            "This request was carried out, but the site's secret has changed and its answer is lost."
+        ) from None
+    line, _, body = plain.partition(b"\n")
+    head = orjson.loads(line)
+    if not set(head["standing"]) <= set(view.standing(head["trial"])):
+        raise Forbidden("This request was carried out, but you may no longer see its answer.")
+    response = HttpResponse(body, status=head["status"], headers=head["headers"])
+    response["Idempotent-Replayed"] = "true"
+    return response
+
+
+def _digest(view: "ApiView") -> str:
+    request, viewer = view.request, view.viewer
+    query = sorted(item for item in request.query_params.lists() if item[0] != "dry_run")
+    asked = [request.method, request.path, query, viewer.token_scope, viewer.token_trial, _content(request)]
+    try:
+        return hashlib.sha256(orjson.dumps(asked, option=orjson.OPT_SORT_KEYS)).hexdigest()
+    except orjson.JSONEncodeError:
+        raise Invalid("The body is nested too deeply.") from None
+
+
+def _content(request: Request) -> Any:
+    """The body apart from its spelling: a retry may order its fields anew, or pick another multipart boundary."""
+    if not isinstance(request.data, QueryDict):
+        return request.data
+    files = []
+    for name, uploads in sorted(request.FILES.lists()):
+        for upload in uploads:
+            files.append([name, hashlib.file_digest(upload.file, "sha256").hexdigest()])
+            upload.seek(0)
+    return [sorted(request.POST.lists()), files]

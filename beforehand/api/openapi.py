@@ -1,0 +1,132 @@
+"""Describes each `operation` to drf-spectacular, taking its types from pydantic."""
+
+import inspect
+import re
+from http import HTTPStatus
+from typing import Any
+
+from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.plumbing import ComponentRegistry, ResolvedComponent
+from pydantic import TypeAdapter
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode
+
+from beforehand.api import problems
+from beforehand.api.base import Operation
+from beforehand.api.idempotency import KEPT_FOR, LONGEST_KEY
+
+Schema = dict[str, Any]
+
+_TEXT = {"type": "string"}
+_REFUSALS = {
+    400: "The request is invalid. Every fault is listed.",
+    401: "The token is missing, unknown, expired or revoked.",
+    403: "The caller may not do this.",
+    404: "There is no such thing, or the caller may not know of it.",
+    409: "The record's state does not allow this, or the Idempotency-Key was used for another request.",
+    412: "The record has changed since the ETag in If-Match was issued.",
+    413: "The request is over a size limit.",
+    415: "The body's media type is not one that this route reads.",
+    429: "Over a rate limit. Wait for Retry-After seconds.",
+    503: "Unavailable for now. Wait for Retry-After seconds, then send the same request.",
+}
+
+
+class _WithoutTitles(GenerateJsonSchema):
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+class OperationSchema(AutoSchema):
+    def get_operation(
+        self, path: str, path_regex: str, path_prefix: str, method: str, registry: ComponentRegistry
+    ) -> Schema | None:
+        self.registry = registry
+        handler = getattr(self.view, method.lower())
+        declared: Operation = handler.operation
+        described = {
+            "operationId": re.sub(r"\W+", "_", declared.summary.lower()).strip("_"),
+            "summary": declared.summary,
+            "tags": [getattr(self.view, "tag", None) or re.findall(r"\w+", path.removeprefix("/api/v1"))[0]],
+            "security": [{"token": []}] if declared.needs_token else [{}, {"token": []}, {"reviewerLink": []}],
+            "parameters": self._parameters(declared, path, method),
+            "responses": self._responses(declared, method),
+        }
+        if description := inspect.getdoc(handler):
+            described["description"] = description
+        bodies = {"application/json": declared.body, "multipart/form-data": declared.form}
+        if content := {media: {"schema": self._describe(kind, "validation")} for media, kind in bodies.items() if kind}:
+            if declared.example is not None:
+                next(iter(content.values()))["example"] = declared.example
+            described["requestBody"] = {"required": True, "content": content}
+        return described
+
+    def _parameters(self, declared: Operation, path: str, method: str) -> list[Schema]:
+        parameters = [_parameter(name, "path", _TEXT, required=True) for name in re.findall(r"{(\w+)}", path)]
+        query = self._inline(declared.query, "validation")
+        for name, schema in query["properties"].items():
+            if "anyOf" in schema and schema.get("default") is None:
+                # A query string cannot say null: the parameter is left out.
+                schema.pop("default", None)
+                options = [option for option in schema.pop("anyOf") if option != {"type": "null"}]
+                schema |= options[0] if len(options) == 1 else {"anyOf": options}
+            required = name in query.get("required", ())
+            parameters.append(_parameter(name, "query", schema, schema.pop("description", ""), required))
+        if declared.writes:
+            dry_run = "Check everything and show the answer (with 200 in place of 201), but store nothing."
+            key = f"A repeat within {KEPT_FOR.days} days returns the first answer and writes nothing."
+            parameters += [
+                _parameter("dry_run", "query", {"type": "boolean", "default": False}, dry_run),
+                _parameter("Idempotency-Key", "header", _TEXT | {"minLength": 1, "maxLength": LONGEST_KEY}, key),
+            ]
+        if declared.conditional and method == "GET":
+            parameters.append(_parameter("If-None-Match", "header", _TEXT, "Answer 304 if this ETag still holds."))
+        elif declared.conditional:
+            parameters.append(_parameter("If-Match", "header", _TEXT, "Write only if the trial still has this ETag."))
+        return parameters
+
+    def _responses(self, declared: Operation, method: str) -> Schema:
+        answers = dict(declared.answers)
+        if declared.writes and 201 in answers:
+            answers.setdefault(200, answers[201])
+        if declared.conditional and method == "GET":
+            answers[304] = None
+        responses = {status: self._response(status, kind) for status, kind in answers.items()}
+        if declared.writes and 201 in answers and 200 not in declared.answers:
+            responses[200]["description"] = "A dry run: what would have been created."
+        content = {problems.MEDIA_TYPE: {"schema": self._describe(problems.Problem, "serialization")}}
+        for status, description in _REFUSALS.items():
+            if (status == 412 and not declared.conditional) or (status in (412, 415) and method == "GET"):
+                continue
+            responses.setdefault(status, {"description": description, "content": content})
+        for status in (429, 503):
+            responses[status]["headers"] = {"Retry-After": {"schema": {"type": "integer"}}}
+        return {str(status): responses[status] for status in sorted(responses)}
+
+    def _response(self, status: int, kind: Any) -> Schema:
+        response: Schema = {"description": HTTPStatus(status).phrase}
+        if isinstance(kind, str | tuple):
+            response["content"] = {media: {} for media in ([kind] if isinstance(kind, str) else kind)}
+        elif kind is not None:
+            media = problems.MEDIA_TYPE if status >= 400 else "application/json"
+            response["content"] = {media: {"schema": self._describe(kind, "serialization")}}
+        return response
+
+    def _describe(self, kind: Any, mode: JsonSchemaMode) -> Schema:
+        # Inside a list, a model is given by reference.
+        return self._inline(list[kind], mode)["items"]
+
+    def _inline(self, kind: Any, mode: JsonSchemaMode) -> Schema:
+        schema = TypeAdapter(kind).json_schema(
+            ref_template="#/components/schemas/{model}", mode=mode, schema_generator=_WithoutTitles
+        )
+        for name, definition in schema.pop("$defs", {}).items():
+            component = ResolvedComponent(name, ResolvedComponent.SCHEMA, definition, name)
+            self.registry.register_on_missing(component)
+            if self.registry[component].schema != definition:
+                raise TypeError(f"Two different types are both called {name} in the API's schema")
+        return schema
+
+
+def _parameter(name: str, place: str, schema: Schema, description: str = "", required: bool = False) -> Schema:
+    parameter = {"name": name, "in": place, "required": required, "schema": schema}
+    return parameter | {"description": description} if description else parameter
