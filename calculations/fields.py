@@ -1,0 +1,88 @@
+"""Reading named numbers and choices from a mapping, gathering every fault."""
+
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from typing import Any
+
+from calculations.errors import InvalidInput, Problem
+
+# Far beyond any measurement, and near enough to 1 that no square or ratio of two inputs overflows.
+LARGEST = 1e30
+SMALLEST = 1e-30
+# The smallest probability whose odds, and their reciprocal, are ordinary doubles.
+SMALLEST_PROBABILITY = 1e-300
+
+
+class Reader:
+    """Each method returns None for a value that is absent or at fault; `finish` raises if any was at fault."""
+
+    __slots__ = ("problems",)
+
+    def __init__(self) -> None:
+        self.problems: list[Problem] = []
+
+    def fault(self, pointer: str, message: str) -> None:
+        self.problems.append((pointer, message))
+
+    def finish(self) -> None:
+        if self.problems:
+            raise InvalidInput(self.problems)
+
+    def number(self, value: object, pointer: str, name: str) -> float | None:
+        if value is None:
+            return None
+        try:
+            if isinstance(value, bool) or not isinstance(value, float | int | str | Decimal):
+                raise ValueError
+            number = float(value)
+        except (ValueError, OverflowError):
+            self.fault(pointer, f"{name} must be a number.")
+            return None
+        if -LARGEST <= number <= LARGEST:
+            return number
+        self.fault(pointer, f"{name} must be a number between -1e30 and 1e30.")
+        return None
+
+    def required(self, value: object, pointer: str, name: str) -> float | None:
+        if value is None:
+            self.fault(pointer, f"{name} is missing.")
+        return self.number(value, pointer, name)
+
+    def positive(self, value: object, pointer: str, name: str) -> float | None:
+        number = self.number(value, pointer, name)
+        if number is None or number >= SMALLEST:
+            return number
+        self.fault(pointer, f"{name} must be above 0." if number <= 0 else f"{name} must be at least 1e-30.")
+        return None
+
+    def probability(self, value: object, pointer: str, name: str) -> float | None:
+        number = self.number(value, pointer, name)
+        if number is None or SMALLEST_PROBABILITY <= number < 1:
+            return number
+        if 0 < number < 1:
+            self.fault(pointer, f"{name} must be at least 1e-300.")
+        else:
+            self.fault(pointer, f"{name} must be above 0 and below 1 (between 0% and 100%).")
+        return None
+
+    def choice(self, value: object, pointer: str, name: str, choices: tuple[Any, ...]) -> Any:
+        if value is None or value in choices:
+            return value
+        *others, last = choices
+        self.fault(pointer, f"{name} must be {', '.join(map(str, others))} or {last}.")
+        return None
+
+    def sides(self, value: object, pointer: str) -> int:
+        return int(self.choice(self.number(value, pointer, "Sides"), pointer, "Sides", (1, 2)) or 2)
+
+    def items(self, value: object, pointer: str, name: str) -> Sequence[Any] | None:
+        if value is None or isinstance(value, list | tuple):
+            return value
+        self.fault(pointer, f"{name} must be a list.")
+        return None
+
+    def mapping(self, value: object, pointer: str, name: str) -> Mapping[str, Any] | None:
+        if value is None or isinstance(value, Mapping):
+            return value
+        self.fault(pointer, f"{name} must be an object with named fields.")
+        return None
