@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from reports import numbers
@@ -162,7 +163,4 @@ def draw_rules(chart: Chart, span: Span, rules: Sequence[Rule], starts: Sequence
 
 
 def _apart(order: Sequence[int], centres: Sequence[float], halves: Sequence[float]) -> bool:
-    return all(
-        centres[a] + halves[a] + _LABEL_GAP / 2 <= centres[b] - halves[b]
-        for a, b in zip(order, order[1:], strict=False)
-    )
+    return all(centres[a] + halves[a] + _LABEL_GAP / 2 <= centres[b] - halves[b] for a, b in pairwise(order))
