@@ -1,11 +1,21 @@
 """What every request passes through before it reaches a page or the API."""
 
+import logging
+import time
 from collections.abc import Callable
 
+from django.core.exceptions import MiddlewareNotUsed
 from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse
 
+from beforehand.api.middleware import PREFIX as API_PREFIX
+from beforehand.api.problems import problem
+from beforehand.pages.common import error_page
+from registry import limits
+
 Handler = Callable[[HttpRequest], HttpResponse]
+
+logger = logging.getLogger("beforehand.requests")
 
 
 def readiness(handle: Handler) -> Handler:
@@ -20,5 +30,40 @@ def readiness(handle: Handler) -> Handler:
         except Error:
             return HttpResponse("The database is not answering.\n", "text/plain", status=503)
         return HttpResponse("ok\n", "text/plain")
+
+    return middleware
+
+
+def request_log(handle: Handler) -> Handler:
+    """A line a request. It names the route and never the address, whose path or query may hold a secret."""
+    if not logger.isEnabledFor(logging.INFO):
+        raise MiddlewareNotUsed
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        started = time.perf_counter()
+        response = handle(request)
+        match = request.resolver_match
+        fields = {
+            "method": request.method,
+            "route": f"/{match.route}" if match else None,
+            "trial": match.kwargs.get("trial_id") if match else None,
+            "status": response.status_code,
+            "milliseconds": round(1000 * (time.perf_counter() - started), 1),
+        }
+        logger.info("%s %s %d", request.method, fields["route"] or "-", response.status_code, extra={"fields": fields})
+        return response
+
+    return middleware
+
+
+def admission(handle: Handler) -> Handler:
+    """Refuses another site's host name, and a body past the limit, before any of the body is read."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        request.get_host()
+        if int(request.META.get("CONTENT_LENGTH") or 0) <= limits.REQUEST_BYTES:
+            return handle(request)
+        advice = f"A request or upload may be {limits.REQUEST_BYTES / 2**20:g} MB at most. Send it in smaller parts."
+        return problem(413, advice) if request.path.startswith(API_PREFIX) else error_page(request, 413, [advice])
 
     return middleware

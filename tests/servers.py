@@ -109,6 +109,7 @@ class Installation:
             "DJANGO_SETTINGS_MODULE": "beforehand.settings",
             "DATABASE_URL": database_url,
             "BEFOREHAND_DATA": str(self.data),
+            "BEFOREHAND_RATE_LIMITS": "on",
             **{f"BEFOREHAND_{name}": str(value) for name, value in settings.items()},
         }
 

@@ -11,6 +11,7 @@ os.environ["BEFOREHAND_DATA"] = tempfile.mkdtemp(prefix="beforehand-tests-")
 atexit.register(shutil.rmtree, os.environ["BEFOREHAND_DATA"], ignore_errors=True)
 # Not an address at all, so a test that forgets its stand-in cannot reach any host. Child processes inherit it.
 os.environ["BEFOREHAND_CTGOV_URL"] = "none://"
+os.environ["BEFOREHAND_RATE_LIMITS"] = "off"
 
 from beforehand.settings import *  # noqa: E402, F403
 from beforehand.settings import DATA_DIR, DATABASES  # noqa: E402

@@ -32,7 +32,9 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "beforehand.middleware.readiness",
+    "beforehand.middleware.request_log",
     "django.middleware.security.SecurityMiddleware",
+    "beforehand.middleware.admission",
     "beforehand.api.middleware.shortcut",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -59,7 +61,8 @@ def _database() -> dict[str, Any]:
                 # A transaction that began by reading could not wait for the write lock: it would fail at once.
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 30,
-                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;",
+                # Erased personal data is overwritten, and not merely unlinked.
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON;",
             },
         }
     if not url.startswith(("postgres://", "postgresql://")):
@@ -67,10 +70,18 @@ def _database() -> dict[str, Any]:
             "DATABASE_URL must begin with postgres://. Leave it unset to use SQLite in the data folder."
         )
     database = env.db_url_config(url)
-    return {**database, "OPTIONS": {"connect_timeout": 5, **database.get("OPTIONS", {})}}
+    return {**database, "CONN_HEALTH_CHECKS": True, "OPTIONS": {"connect_timeout": 5, **database.get("OPTIONS", {})}}
 
 
 DATABASES = {"default": {**_database(), "CONN_MAX_AGE": None}}
+# The counts of failed sign-ins live here, so every node must share it and a flood of entries must not push them out.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "beforehand_cache",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    }
+}
 AUTH_USER_MODEL = "accounts.User"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -79,6 +90,8 @@ STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 
 DATA_UPLOAD_MAX_MEMORY_SIZE = limits.REQUEST_BYTES
+# An upload is never spooled to a shared temporary folder.
+FILE_UPLOAD_MAX_MEMORY_SIZE = limits.REQUEST_BYTES
 # The form that reviews an uploaded table has a few fields for each row.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5 * limits.BATCH_ROWS
 

@@ -3,12 +3,15 @@
 from urllib.parse import urlsplit
 
 from beforehand import folders
-from beforehand.settings.environment import DATA_DIR, IS_PUBLIC_SITE, SITE_URL, setting
+from beforehand.settings.environment import DATA_DIR, IS_PUBLIC_SITE, PROXY_COUNT, SITE_URL, setting
 
 SECRET_KEY = setting("SECRET_KEY") or folders.lasting_secret(DATA_DIR / folders.SECRET_KEY_FILE)
 
 # Reviewer, panel, invitation and reset links are secrets in the path, so a referrer never holds one.
 SECURE_REFERRER_POLICY = "strict-origin"
+
+# Every rate limit takes the client's address from allauth.
+ALLAUTH_TRUSTED_PROXY_COUNT = PROXY_COUNT
 
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 
