@@ -21,13 +21,13 @@ Point = tuple[float, float]
 #: Colours are attributes, so that a downloaded chart stands alone. A page overrides them through the classes
 #: chart-fill-TONE and chart-stroke-TONE. No meaning rests on hue alone.
 COLOURS: dict[Tone, str] = {
-    "ink": "#1c2428",
-    "muted": "#566168",
-    "grid": "#d9dddf",
-    "accent": "#14586b",
-    "tint": "#a9cbd4",
-    "faint": "#e4eff2",
-    "contrast": "#a4471a",
+    "ink": "#1c2430",
+    "muted": "#566070",
+    "grid": "#d9d4c7",
+    "accent": "#0f5c63",
+    "tint": "#9cc7c9",
+    "faint": "#dcecec",
+    "contrast": "#a2401f",
     "paper": "#ffffff",
 }
 DASHES: dict[Dash, tuple[float, ...]] = {"solid": (), "dashed": (5, 3), "dotted": (1.5, 2.5)}

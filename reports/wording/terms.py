@@ -1,0 +1,91 @@
+"""The fixed words: names of verdicts and timings, and the phrases that many sentences share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from calculations.assessment import Assessment
+from reports import numbers
+
+ASSUMPTION = "small effects, in either direction, are at least as plausible as large ones"
+CHOSEN_AFTER = "prior chosen after the results were known"
+
+VERDICTS = {
+    "ruled_out": "Acting is ruled out",
+    "not_supported": "Acting is not supported",
+    "no_evidence": "No evidence for acting",
+    "not_ruled_out": "Acting is not ruled out",
+    "act": "Act",
+    "do_not_act": "Do not act",
+}
+TIMINGS = {"prospective": "Prospective", "blinded": "Blinded", "retrospective": "Retrospective", "post_hoc": "Post hoc"}
+TIMING_MEANINGS = {
+    "prospective": "Sealed before any outcome data existed, as the authors declared.",
+    "blinded": "Sealed when outcome data may have existed. The authors declared that they had not seen them by arm.",
+    "retrospective": f"Said by the authors to be in the protocol, with a {CHOSEN_AFTER}.",
+    "post_hoc": "Added after the results were known, so its prior is capped and any prior on the effect is ignored.",
+}
+DESIGNS = {"superiority": "Superiority", "non_inferiority": "Non-inferiority", "equivalence": "Equivalence"}
+
+
+class Fact(NamedTuple):
+    """A row of a two-column table."""
+
+    label: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Voice:
+    """What chooses the words for an assessment without changing its numbers."""
+
+    concerns: str = "benefit"
+    timing: str | None = None
+
+    @property
+    def caution(self) -> str:
+        """To stand beside every number that rests on a prior chosen with hindsight."""
+        return CHOSEN_AFTER if self.timing in ("retrospective", "post_hoc") else ""
+
+    def flagged(self, figure: str) -> str:
+        return f"{figure} ({self.caution})" if self.caution else figure
+
+    def of_truth(self, direction: str) -> str:
+        """What follows "the probability" when it is that of the hypothesis itself."""
+        if direction == "either":
+            return "that a difference exists"
+        return "that the harm is real" if self.concerns == "harm" else "of a real effect"
+
+    def of_event(self, assessment: Assessment, event: str) -> str:
+        """What follows "the probability" for each of an exact posterior's chances."""
+        is_harm, is_directed = self.concerns == "harm", assessment["direction"] != "either"
+        if event == "within_margin":
+            return f"of {DESIGNS[assessment['design']].lower()}"
+        if event == "worthwhile":
+            if not is_directed:
+                return "of a difference large enough to matter"
+            return "of a harm large enough to matter" if is_harm else "of a worthwhile benefit"
+        if event == "opposite":
+            return "of the opposite effect" if is_harm else "of harm"
+        if event in ("lower", "higher"):
+            return f"of a {event} value with treatment"
+        if assessment["prior"] is not None:
+            return self.of_truth(assessment["direction"])
+        return "of any harm" if is_harm else "of any benefit"
+
+
+def margin_text(limits: Sequence[float | None]) -> str:
+    """The effects that count as within the margin: "below 1.3", "between 0.8 and 1.25"."""
+    low, high = (None if limit is None else numbers.stated_number(limit) for limit in limits)
+    if low and high:
+        return f"between {low} and {high}"
+    return f"above {low}" if low else f"below {high}"
+
+
+def listed(items: Sequence[str]) -> str:
+    """ "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
