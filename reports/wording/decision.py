@@ -18,7 +18,7 @@ _VERDICT_SENTENCES = {
     "cannot show that it does.",
     "act": "The probability {of} passes the threshold ({threshold}), so with these costs acting has the lower "
     "expected loss.",
-    "do_not_act": "The probability {of} does not pass the threshold ({threshold}), so these costs give no reason to act.",
+    "do_not_act": "The probability {of} does not pass the threshold ({threshold}), so acting is not justified.",
 }
 _WITHHELD = (
     "The probability {of} passes the threshold ({threshold}), but a prior chosen after the results were known cannot "
