@@ -22,6 +22,9 @@ COMMANDS = {
     "token": Command("Print a new API token", needs_database=True),
     "audit": Command("Rebuild the log and compare every sealed row with it", needs_database=True),
     "rotate-key": Command("Start signing the log with a new key", needs_database=True),
+    "backup": Command("Copy the database and the keys to one file, while serving", needs_database=True),
+    "restore": Command("Fill an empty installation from a backup", needs_database=False),
+    "secrets": Command("Make the secret key and a database password, if there are none", needs_database=False),
     "worker": Command("Run the background worker alone", needs_database=False),
 }
 

@@ -4,7 +4,8 @@ import logging
 import time
 from collections.abc import Callable
 
-from django.core.exceptions import MiddlewareNotUsed
+from django.conf import settings
+from django.core.exceptions import DisallowedHost, MiddlewareNotUsed
 from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse
 
@@ -57,13 +58,19 @@ def request_log(handle: Handler) -> Handler:
 
 
 def admission(handle: Handler) -> Handler:
-    """Refuses another site's host name, and a body past the limit, before any of the body is read."""
+    """Refuses another site's host name, and a body past the limit."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        request.get_host()
+        try:
+            request.get_host()
+        except DisallowedHost:
+            return HttpResponse(f"This site answers at {settings.SITE_URL}/ alone.\n", "text/plain", status=400)
         if int(request.META.get("CONTENT_LENGTH") or 0) <= limits.REQUEST_BYTES:
             return handle(request)
         advice = f"A request or upload may be {limits.REQUEST_BYTES / 2**20:g} MB at most. Send it in smaller parts."
-        return problem(413, advice) if request.path.startswith(API_PREFIX) else error_page(request, 413, [advice])
+        refusal = problem(413, advice) if request.path.startswith(API_PREFIX) else error_page(request, 413, [advice])
+        # With this the client knows that the answer is whole, though it has not finished sending.
+        refusal["Content-Length"] = len(refusal.content)
+        return refusal
 
     return middleware

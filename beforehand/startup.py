@@ -41,7 +41,7 @@ def _is_behind() -> bool:
     loader = MigrationLoader(connection)
     if unknown := set(loader.applied_migrations) - set(loader.disk_migrations):
         raise CommandFailed(
-            f"A later version of Beforehand has upgraded this database (it has the migration {'.'.join(min(unknown))}). "
+            f"A later version of Beforehand has upgraded this database, with the migration {'.'.join(min(unknown))}. "
             "Run that version, or restore a backup from before the upgrade."
         )
     return not set(loader.graph.nodes) <= set(loader.applied_migrations)

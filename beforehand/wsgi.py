@@ -4,10 +4,10 @@ import io
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
+from typing import Any
 from wsgiref.types import InputStream, StartResponse, WSGIEnvironment
 
 from django.core.wsgi import get_wsgi_application
-from django.http import HttpResponseBase
 
 from registry import limits
 
@@ -20,18 +20,27 @@ _django = get_wsgi_application()
 
 def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
     stream = environ["wsgi.input"]
-    if "HTTP_TRANSFER_ENCODING" in environ:
-        # Django would read a chunked body, which states no length, as an empty one.
-        body = stream.read(limits.REQUEST_BYTES + 1)
+    length = int(environ.get("CONTENT_LENGTH") or 0)
+    if "HTTP_TRANSFER_ENCODING" in environ or 0 < length <= limits.REQUEST_BYTES:
+        # Django would take a chunked body for an empty one, and a form that was cut short for the whole.
+        body = stream.read(length or limits.REQUEST_BYTES + 1)
+        if len(body) < length:
+            start_response("400 Bad Request", [("Content-Type", "text/plain")])
+            return [b"The request was cut short, so nothing was saved.\n"]
         environ.update({"wsgi.input": io.BytesIO(body), "CONTENT_LENGTH": str(len(body))})
-    response = _django(environ, start_response)
-    return _then_discard(response, stream) if response.status_code == 413 else response
 
-
-def _then_discard(response: HttpResponseBase, unread: InputStream) -> Iterator[bytes]:
-    """Hanging up on a client that is still sending would show it a broken connection, and not the refusal."""
+    response: Any = _django(environ, start_response)
+    if response.streaming:
+        return response
+    # Granian sends a list in one write, with its length.
     with closing(response):
-        yield from response  # type: ignore[misc]
+        content = [response.content]
+    return _then_discard(content, stream) if response.status_code == 413 else content
+
+
+def _then_discard(content: list[bytes], unread: InputStream) -> Iterator[bytes]:
+    """Hanging up on a client that is still sending would show it a broken connection, and not the refusal."""
+    yield from content
     with suppress(OSError):
         for _ in range(MOST_BYTES_DISCARDED // 2**16):
             if not unread.read(2**16):

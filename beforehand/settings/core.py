@@ -5,7 +5,7 @@ from typing import Any
 from django.core.exceptions import ImproperlyConfigured
 
 from beforehand.folders import DATABASE_FILE
-from beforehand.settings.environment import DATA_DIR, env
+from beforehand.settings.environment import DATA_DIR, env, setting
 from registry import limits
 
 INSTALLED_APPS = [
@@ -70,6 +70,7 @@ def _database() -> dict[str, Any]:
             "DATABASE_URL must begin with postgres://. Leave it unset to use SQLite in the data folder."
         )
     database = env.db_url_config(url)
+    database["PASSWORD"] = setting("DATABASE_PASSWORD", database["PASSWORD"])
     return {**database, "CONN_HEALTH_CHECKS": True, "OPTIONS": {"connect_timeout": 5, **database.get("OPTIONS", {})}}
 
 

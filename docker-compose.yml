@@ -1,0 +1,98 @@
+# PostgreSQL, web nodes, a worker, and Caddy in front for TLS. Settings go in .env: see docs/operations.md.
+
+x-beforehand: &beforehand
+  build: .
+  init: true
+  read_only: true
+  tmpfs: [/tmp]
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  stop_grace_period: 30s
+  logging: &logging
+    driver: local
+  environment:
+    DATABASE_URL: postgres://beforehand@database:5432/beforehand
+    BEFOREHAND_DATABASE_PASSWORD_FILE: /data/database-password
+    BEFOREHAND_PUBLIC_URL: &public-url ${BEFOREHAND_PUBLIC_URL:-https://localhost}
+    # These are passed on if .env sets them.
+    BEFOREHAND_MAIL_URL:
+
+services:
+  secrets:
+    <<: *beforehand
+    command: [secrets]
+    volumes: ["data:/data"]
+
+  database:
+    image: postgres:17-bookworm
+    restart: unless-stopped
+    stop_grace_period: 1m
+    shm_size: 256m
+    logging: *logging
+    # PostgreSQL would otherwise log a failed statement, with whatever users wrote in it.
+    command: [postgres, -c, log_min_error_statement=panic, -c, log_error_verbosity=terse]
+    environment:
+      POSTGRES_USER: beforehand
+      POSTGRES_PASSWORD_FILE: /run/beforehand/database-password
+    volumes: ["database:/var/lib/postgresql/data", "data:/run/beforehand:ro"]
+    depends_on:
+      secrets: {condition: service_completed_successfully}
+    healthcheck:
+      # Over TCP, since the server that sets up a new database listens on its socket alone.
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, beforehand]
+      interval: 5s
+      start_period: 1m
+
+  migrate:
+    <<: *beforehand
+    command: [migrate, --no-input]
+    volumes: ["data:/data"]
+    depends_on:
+      database: {condition: service_healthy}
+
+  web:
+    <<: *beforehand
+    command: [serve, --host, 0.0.0.0, --port, "8000", --processes, "2", --no-worker]
+    restart: unless-stopped
+    deploy:
+      replicas: 2
+    volumes: ["data:/data:ro"]
+    depends_on:
+      migrate: {condition: service_completed_successfully}
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/healthz')"]
+      interval: 10s
+      start_period: 1m
+
+  # The only service that can read the key that signs the log.
+  worker:
+    <<: *beforehand
+    command: [worker]
+    restart: unless-stopped
+    volumes: ["data:/data", "signing-keys:/data/log"]
+    depends_on:
+      migrate: {condition: service_completed_successfully}
+    healthcheck:
+      test: [CMD, beforehand, status]
+      interval: 1m
+      start_period: 1m
+
+  caddy:
+    image: caddy:2
+    restart: unless-stopped
+    logging: *logging
+    ports: ["80:80", "443:443", "443:443/udp"]
+    environment:
+      BEFOREHAND_PUBLIC_URL: *public-url
+    volumes: ["./Caddyfile:/etc/caddy/Caddyfile:ro", "certificates:/data"]
+    depends_on:
+      web: {condition: service_healthy}
+    healthcheck:
+      test: [CMD, nc, -z, 127.0.0.1, "443"]
+      interval: 10s
+
+volumes:
+  data:
+  signing-keys:
+  database:
+  certificates:
