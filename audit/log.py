@@ -14,6 +14,7 @@ from django.db import connection, transaction
 from django.db.models import QuerySet
 
 from audit import nodes
+from audit.bulk import insert_rows
 from audit.models import Entry, Head, Part
 from audit.proofs import tree
 from audit.proofs.entries import SALT_SIZE, Envelope, Leaf, canonical, commit
@@ -77,7 +78,8 @@ def prepare(
 def append(event: PreparedEvent) -> int:
     """Store an event and return its index. Call it last in the transaction: all other appends wait for the commit."""
     with transaction.atomic(savepoint=False), connection.cursor() as cursor:
-        _store_parts(event)
+        rows = [(event.record, event.number, *part) for part in event.parts]
+        insert_rows("audit_part", ("record", "number", *SaltedPart._fields), rows)
         cursor.execute(
             "INSERT INTO audit_head (id, size) VALUES (1, 1)"
             " ON CONFLICT (id) DO UPDATE SET size = audit_head.size + 1 RETURNING size"
@@ -92,21 +94,6 @@ def append(event: PreparedEvent) -> int:
         siblings = nodes.read_hashes(tree.left_siblings(index))
         nodes.store_hashes(tree.completed_by(index, bytes.fromhex(event.leaf_hash), siblings))
     return index
-
-
-def _store_parts(event: PreparedEvent) -> None:
-    if not event.parts:
-        return
-    columns = "audit_part (record, number, name, subject, salt, content)"
-    rows = [(event.record, event.number, *part) for part in event.parts]
-    with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
-            with connection.wrap_database_errors, cursor.copy(f"COPY {columns} FROM STDIN (FORMAT BINARY)") as copy:
-                copy.set_types(["text", "int4", "text", "text", "bytea", "bytea"])
-                for row in rows:
-                    copy.write_row(row)
-        else:
-            cursor.executemany(f"INSERT INTO {columns} VALUES (%s, %s, %s, %s, %s, %s)", rows)
 
 
 def size() -> int:

@@ -56,6 +56,8 @@ class Key(models.Model):
     vkey = models.TextField(unique=True)
     added_at = models.DateTimeField()
     signs_until = models.DateTimeField(null=True)  # set once the key has a successor
+    reason = models.TextField(blank=True)
+    endorsement = models.TextField(blank=True)  # a note in which this key vouches for the key that signs manifests
 
 
 class Checkpoint(models.Model):

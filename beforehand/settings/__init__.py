@@ -7,4 +7,5 @@ from beforehand.settings.environment import *  # noqa: F403
 from beforehand.settings.logs import *  # noqa: F403
 from beforehand.settings.mail import *  # noqa: F403
 from beforehand.settings.pages import *  # noqa: F403
+from beforehand.settings.seal_log import *  # noqa: F403
 from beforehand.settings.security import *  # noqa: F403

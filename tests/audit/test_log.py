@@ -1,7 +1,6 @@
 import pytest
 import rfc8785
 from django.db import IntegrityError, connection, transaction
-from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -9,27 +8,13 @@ from audit import log, nodes
 from audit.models import Entry, Node, Part
 from audit.proofs import tree
 from audit.proofs.entries import Envelope, Leaf, canonical, opens
-
-
-def write(record="T1", number=0, prev=None, **parts):
-    parts = {"plan": {"prior": "0.3"}, "signer": {"name": "Demo researcher"}} | parts
-    event = log.prepare(
-        record=record,
-        number=number,
-        prev=prev,
-        kind="sealed",
-        at=timezone.now(),
-        parts=parts,
-        subjects={"signer": "user:1"},
-    )
-    log.append(event)
-    return event
+from tests.audit.events import write
 
 
 def test_an_event_is_read_back_as_it_was_written(db):
     first = write()
     write("T2")
-    second = write(number=1, prev=first.leaf_hash)
+    second = write()
 
     assert log.read_events("T1") == [
         log.Event(0, 0, "sealed", first.at, first.leaf_hash),
@@ -54,8 +39,8 @@ def test_equal_plans_cannot_be_told_from_their_commitments(db):
 
 def test_the_stored_tree_is_the_tree_of_the_leaves(db):
     expected = tree.GrowingTree()
-    for number in range(21):
-        expected.add(bytes.fromhex(write(number=number).leaf_hash))
+    for _ in range(21):
+        expected.add(bytes.fromhex(write().leaf_hash))
         assert tree.root(log.size(), nodes.read_hashes) == expected.root()
     assert list(Node.objects.order_by("position").values_list("position", flat=True)) == list(range(39))
 
@@ -71,8 +56,8 @@ def test_a_rolled_back_append_leaves_no_gap(db):
 
 def test_a_large_batch_takes_no_more_statements_than_a_small_one(db, django_assert_max_num_queries):
     write()
-    with django_assert_max_num_queries(5):
-        write(number=1, **{f"result-{row}": {"p": "0.05"} for row in range(2_000)})
+    with django_assert_max_num_queries(1 + 5):  # the first finds the event's number
+        write(**{f"result-{row}": {"p": "0.05"} for row in range(2_000)})
     assert Part.objects.filter(number=1).count() == 2_002
 
 

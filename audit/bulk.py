@@ -1,0 +1,23 @@
+"""Inserting rows at the database's own speed, which for a large batch is several times that of `bulk_create`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import connection
+
+
+def insert_rows(table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    """The values must already be as the driver takes them: JSON as text, times adapted for SQLite."""
+    if not rows:
+        return
+    target = f"{table} ({', '.join(map(connection.ops.quote_name, columns))})"
+    insert = f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})"
+    with connection.cursor() as cursor:
+        if len(rows) == 1:
+            cursor.execute(insert, rows[0])
+        elif connection.vendor == "postgresql":
+            with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            cursor.executemany(insert, rows)
