@@ -54,15 +54,6 @@ def with_noise(mixture: Mixture, se: float) -> Mixture:
     return tuple([Component(weight, mean, math.hypot(sd, se)) for weight, mean, sd in mixture])
 
 
-def density(mixture: Mixture, effect: float) -> float:
-    """Of the continuous components; a point mass has none."""
-    return sum(
-        weight * math.exp(-(((effect - mean) / sd) ** 2) / 2 - normal.LN_ROOT_2_PI) / sd
-        for weight, mean, sd in mixture
-        if sd
-    )
-
-
 class LogMixture(NamedTuple):
     """A mixture whose weights are logarithms and need not sum to 1, so that none underflows.
 

@@ -32,7 +32,7 @@ class UninformativeP(InvalidInput):
 
 
 class PValue(NamedTuple):
-    """The real p lies between exp(log_low) and exp(log_high); `log` is its face value, or the limit that was printed."""
+    """The real p lies between exp(log_low) and exp(log_high); `log` is its face value, or the printed limit."""
 
     relation: Relation
     log: float
@@ -147,7 +147,7 @@ def two_sided(p: PValue, *, as_predicted: bool) -> PValue | None:
     if p.relation == ">":
         if p.log > -LN_2:
             return PValue.below(_fold(p.log))
-        return PValue.above(p.log + LN_2) if as_predicted else None
+        return PValue.above(p.log + LN_2) if as_predicted and p.log < -LN_2 else None
     if p.log == 0:
         # Only the digits of "1.000", or a double's precision, say how near to 1 it was.
         limit = _fold(p.log_low if p.log_low < 0 else math.log1p(-(2.0**-53)))
