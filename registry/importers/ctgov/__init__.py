@@ -1,0 +1,1 @@
+"""ClinicalTrials.gov: its v2 records, and the client that fetches them."""

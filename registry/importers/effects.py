@@ -1,0 +1,38 @@
+"""Bringing a printed effect to the form of its hypothesis: on the natural scale, treated against control."""
+
+import math
+from typing import Any
+
+# Past this, exp() leaves the range of a double.
+_LARGEST_LOGARITHM = 700
+
+
+def exponentiate(result: dict[str, Any]) -> None:
+    """Turn a log ratio and its limits into ratios. The standard error belongs to the logarithm, and stays."""
+    if "estimate" in result:
+        result["estimate"] = _exp(result["estimate"])
+    if "ci" in result:
+        result["ci"] = [_exp(limit) for limit in result["ci"]]
+
+
+def reverse(result: dict[str, Any], scale: str) -> None:
+    """Swap the two arms."""
+
+    def turned(value: float) -> float:
+        if scale != "ratio":
+            return 0.0 - value
+        # A ratio that is not positive stays as it is, for validation to refuse as printed.
+        return 1 / value if value > 0 else value
+
+    if "estimate" in result:
+        result["estimate"] = turned(result["estimate"])
+    if "ci" in result:
+        result["ci"] = [turned(limit) for limit in reversed(result["ci"])]
+    if result.get("statistic", {}).get("kind") in ("z", "t"):
+        result["statistic"]["value"] = 0.0 - result["statistic"]["value"]
+
+
+def _exp(logarithm: float) -> float:
+    if abs(logarithm) > _LARGEST_LOGARITHM:
+        raise ValueError(f"{logarithm:g} is too large to be the logarithm of a ratio.")
+    return math.exp(logarithm)

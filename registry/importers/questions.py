@@ -1,0 +1,53 @@
+"""What an importer asks where it would otherwise have to guess."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Question:
+    name: str  # the field that takes the answer
+    text: str
+    options: Mapping[str, str]  # each answer, and its wording
+
+    def __str__(self) -> str:
+        answers = list(self.options)
+        more = ", …" if len(answers) > 30 else ""
+        return f"{self.text} Set “{self.name}” to one of: {', '.join(answers[:30])}{more}."
+
+
+@dataclass(frozen=True)
+class Target:
+    """What an importer must know of a registered hypothesis to read a result for it."""
+
+    key: str
+    scale: str
+    direction: str
+    design: str = "superiority"
+    statement: str = ""
+
+
+COMPARISONS = {
+    "as_printed": "Treated against control, as the hypothesis is stated",
+    "reversed": "Control against treated: turn it round",
+}
+SIDES = {"2": "Two-sided", "1": "One-sided"}
+SCALES = {
+    "ratio": "A ratio (no effect is 1)",
+    "log_ratio": "The natural logarithm of a ratio (no effect is 0)",
+    "difference": "A difference (no effect is 0)",
+}
+TESTS = {"no_effect": "No effect (superiority)", "margin": "A margin (non-inferiority or equivalence)"}
+OBSERVED = {"as_predicted": "The way the hypothesis predicted", "opposite": "The opposite way"}
+
+
+def scales_for(scale: str) -> dict[str, str]:
+    """The ways in which an estimate may be printed for a hypothesis on this scale."""
+    return {name: wording for name, wording in SCALES.items() if name.endswith(scale)}
+
+
+def margin_problem(target: Target) -> str:
+    return (
+        f"This p-value tests a margin, and {target.key} is a superiority hypothesis. "
+        "Give it the test against no effect instead."
+    )

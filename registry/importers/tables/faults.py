@@ -1,0 +1,48 @@
+"""A table's problems and open questions as faults, for callers that cannot hold a conversation."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from registry.errors import Fault, Invalid
+from registry.importers.tables.rows import Reading
+from registry.importers.tables.table import Table
+
+
+def table_faults(table: Table) -> list[Fault]:
+    """Questions about the sheet and the columns. While there are any, no row's reading is to be trusted."""
+    return [Fault(f"/mapping/{question.name}", str(question)) for question in table.questions]
+
+
+def row_faults(reading: Reading, index: int) -> list[Fault]:
+    """Problems point into the rows, counted from 0 as in a posted list; questions point to where the answer goes."""
+    faults = [Fault(f"/{index}{fault.pointer}", fault.detail) for fault in reading.problems]
+    for question in reading.questions:
+        place = "" if question.name == "decimal" else f"/rows/{reading.row}"
+        faults.append(Fault(f"/mapping{place}/{question.name}", str(question)))
+    return [Fault(fault.pointer, f"Row {reading.row}: {fault.detail}") for fault in faults]
+
+
+def usable_fields(table: Table, readings: Sequence[Reading]) -> list[dict[str, Any]]:
+    """The fields of every row that is not left out, or `Invalid` with all that stands in the way."""
+    faults = table_faults(table)
+    for index, reading in enumerate(readings):
+        faults += row_faults(reading, index)
+    if faults:
+        raise Invalid(faults)
+    if not any(reading.ready for reading in readings):
+        raise Invalid(
+            "No row of the table holds anything to store. Check that its first row names the columns.", "/file"
+        )
+    return [reading.fields for reading in readings if reading.ready]
+
+
+def lay_on_rows(faults: Iterable[Fault], readings: Sequence[Reading]) -> list[Fault]:
+    """Give an action's faults in a list of rows (“/3/p”) to the readings that were sent. Returns any others."""
+    others = []
+    for fault in faults:
+        index, slash, rest = fault.pointer.removeprefix("/hypotheses").removeprefix("/").partition("/")
+        if index.isdecimal() and int(index) < len(readings):
+            readings[int(index)].problems.append(Fault(slash + rest, fault.detail))
+        else:
+            others.append(fault)
+    return others

@@ -1,0 +1,202 @@
+"""The numbers of a result, read from a row: its p-value, estimate, interval, standard error and statistic."""
+
+import math
+from dataclasses import dataclass
+
+from registry.errors import Fault
+from registry.importers import effects
+from registry.importers.questions import COMPARISONS, OBSERVED, SCALES, Target, scales_for
+from registry.importers.tables import significance, words
+from registry.importers.tables.numbers import Notation, split_estimate
+from registry.importers.tables.roles import squash
+from registry.importers.tables.rows import Reading
+from registry.importers.tables.table import Table
+
+# Where a program prints both a ratio and its logarithm, the ratio is read.
+ESTIMATES = ("ratio", "log_ratio", "difference", "estimate", "coefficient")
+NUMBERS = frozenset([*ESTIMATES, *significance.P_VALUES, *significance.STATISTICS, "ci", "ci_low", "ci_high", "se"])
+
+# Headers that only a statistics program prints. Under them “estimate” may be a logarithm, and either arm may be first.
+_PROGRAM_HEADERS = frozenset(
+    [
+        "term",
+        "contrast",
+        "parameter",
+        "characteristic",
+        "coef",
+        "conflow",
+        "stderror",
+        "stderr",
+        "stderrordifference",
+        "lowercl",
+        "asymplcl",
+        "tratio",
+        "zratio",
+        "hazardratio",
+        "hazratio",
+        "oddsratioest",
+        "expb",
+        "expcoef",
+        "sig",
+        "sig2tailed",
+    ]
+)
+_SE_SCALES = {"log_ratio": "The logarithm of the ratio (R's broom, SAS)", "ratio": "The ratio itself (Stata, emmeans)"}
+
+
+@dataclass(frozen=True)
+class Context:
+    """What holds for every row of a table."""
+
+    notation: Notation
+    from_program: bool
+    level: float | None
+    notes: str  # titles, and footnotes without a mark
+    footnotes: dict[str, str]  # by their mark
+
+    @classmethod
+    def of(cls, table: Table) -> "Context":
+        keyless = "hypothesis" in table.vocabulary.roles and not table.positions("hypothesis")
+        printed = any(
+            column.role == "coefficient" or squash(column.header) in _PROGRAM_HEADERS
+            for column in table.columns
+            if column.role != "ignore"
+        )
+        levels = (column.level for column in table.columns if column.level and column.role in NUMBERS)
+        marked = {mark: note[len(mark) :].strip() for note in table.notes if (mark := words.leading_mark(note))}
+        # A mark that no cell carries leaves its note to bear on the whole table.
+        carried = {words.trailing_mark(cell) for row in table.sample for cell in row.cells if isinstance(cell, str)}
+        notes = [note for note in table.notes if words.leading_mark(note) not in carried - {""}]
+        return cls(table.notation, keyless or printed, next(levels, None), words.bearing(notes), marked)
+
+    def remarks_on(self, reading: Reading) -> list[str]:
+        """The row's own notes, and the footnotes that its cells point to."""
+        own = [reading.text(role) for role in ("note", "comment", "label", "measure") if role in reading.cells]
+        if self.footnotes:
+            marks = {words.trailing_mark(cell) for cell in reading.cells.values() if isinstance(cell, str)}
+            own += [self.footnotes[mark] for mark in sorted(marks & self.footnotes.keys())]
+        return own
+
+
+def read_finding(reading: Reading, context: Context, target: Target) -> None:
+    """Fill in the result's numbers as the hypothesis needs them, asking wherever the row leaves that in doubt."""
+    remarks = context.remarks_on(reading)
+    said = "\n".join([*remarks, context.notes]).strip()
+    role = _read_effect(reading, context)
+    significance.read_test(reading, context.notation, from_program=context.from_program)
+    if reading.problems or reading.questions:
+        return
+    if role and target.scale:
+        _settle_scale(reading, role, target, doubtful=context.from_program, said=said)
+    significance.settle_test(reading, target, remarks=remarks, said=said, from_program=context.from_program)
+    if not reading.asks("scale"):
+        significance.settle_interval(reading, target, from_program=context.from_program)
+    _settle_sign(reading, target, doubtful=context.from_program or bool(words.REVERSED.search(said)))
+
+
+def _read_effect(reading: Reading, context: Context) -> str:
+    """Returns the role of the estimate that was read."""
+    notation, cells = context.notation, reading.cells
+    role = next((role for role in ESTIMATES if role in cells), "")
+    estimate, level, interval = split_estimate(cells[role]) if role else ("", "", "")
+    if role:
+        reading.put("estimate", reading.value(role, notation.number, estimate))
+    if interval:
+        reading.put("ci", reading.value(role, notation.interval, interval))
+    elif "ci" in cells:
+        reading.put("ci", reading.value("ci", notation.interval))
+    elif "ci_low" in cells and "ci_high" in cells:
+        limits = [reading.value(limit, notation.number) for limit in ("ci_low", "ci_high")]
+        reading.put("ci", None if None in limits else limits)
+    elif "ci_low" in cells or "ci_high" in cells:
+        absent = "ci_low" if "ci_high" in cells else "ci_high"
+        reading.problems.append(Fault(f"/{absent}", "The interval has only one limit. Give both, or neither."))
+    stated = reading.value("ci_level", notation.proportion, level or None)
+    if stated is not None and stated >= 50:
+        stated = round(stated / 100, 10)  # no level is that high, so it is a percentage
+    reading.put("ci_level", stated if stated is not None else reading.answers.ci_level or context.level)
+    reading.put("ci_df", reading.value("ci_df", notation.number))
+    reading.put("se", reading.value("se", notation.number))
+    if role == "ratio" and len(cells.keys() & ESTIMATES) > 1 and _limits_are_logarithms(reading):
+        reading.fields["estimate"] = math.log(reading.fields["estimate"])
+        return "log_ratio"
+    return role
+
+
+def _limits_are_logarithms(reading: Reading) -> bool:
+    """Beside both a ratio and its coefficient, the limits belong to the one that they are centred on."""
+    estimate, interval = reading.fields.get("estimate", 0), reading.fields.get("ci")
+    if estimate <= 0 or not interval:
+        return False
+    low, high = interval
+    return min(low, high) <= 0 or abs((low + high) / 2 - math.log(estimate)) < abs(math.sqrt(low * high) - estimate)
+
+
+def _settle_scale(reading: Reading, role: str, target: Target, *, doubtful: bool, said: str) -> None:
+    fields = reading.fields
+    measure = words.scale_of_measure(reading.text("measure"))
+    scale = role if role in SCALES else measure or reading.answers.scale or ""
+    if role == "difference" and reading.answers.scale == "log_ratio":
+        scale = "log_ratio"  # a difference of logarithms
+    if not scale and _shown_to_be_ratio(fields):
+        scale = "ratio"
+    if not scale:
+        linear = target.scale == "difference" and fields.get("statistic", {}).get("kind") == "t"
+        if (doubtful and not linear) or words.LOGARITHM.search(said) or "measure" in reading.cells:
+            reading.ask("scale", "The table does not say what its estimate is. Which is it?", SCALES)
+            return
+        scale = target.scale
+    if scale not in scales_for(target.scale):
+        detail = f"The row gives a {scale.replace('_', ' ')}, but {target.key} is registered as a {target.scale}."
+        reading.problems.append(Fault(f"/{role}", detail + " Check the row and the hypothesis."))
+    elif scale == "log_ratio":
+        reading.value(role, lambda _: effects.exponentiate(fields))
+        reading.remarks.append("Turned from a logarithm into a ratio.")
+    elif scale == "ratio" and "se" in fields and fields["estimate"] > 0:
+        _settle_standard_error(reading, doubtful=doubtful)
+
+
+def _shown_to_be_ratio(fields: dict) -> bool:
+    """Only a ratio has a statistic of ln(estimate) ÷ SE, or limits exactly as many times smaller as larger."""
+    estimate, z = fields["estimate"], significance.z_of(fields)
+    if estimate <= 0:
+        return False
+    if z and fields.get("se", 0) > 0:
+        return _agree(abs(math.log(estimate)) / fields["se"], z) and not _agree(estimate / fields["se"], z)
+    low, high = fields.get("ci", (0, 0))
+    return 0 < low < 0.99 * high and math.isclose(low * high, estimate * estimate, rel_tol=1e-9)
+
+
+def _settle_standard_error(reading: Reading, *, doubtful: bool) -> None:
+    """Programs print the standard error of the ratio or of its logarithm under the same header."""
+    fields = reading.fields
+    estimate, se, z = fields["estimate"], fields["se"], significance.z_of(fields)
+    of = reading.answers.se_scale or (None if doubtful else "log_ratio")
+    if not of and z:
+        implied = abs(math.log(estimate)) / z
+        fits = [name for name, value in (("log_ratio", se), ("ratio", se / estimate)) if _agree(value, implied)]
+        of = "ratio" if fits == ["ratio"] else "log_ratio" if fits == ["log_ratio"] else None
+    if of == "ratio":
+        fields["se"] = se / estimate
+        reading.remarks.append("The standard error was the ratio's, and is now its logarithm's.")
+    elif not of and "ci" in fields and reading.answers.adjustment != "use_statistic":
+        del fields["se"]
+    elif not of:
+        reading.ask("se_scale", "What is the standard error of?", _SE_SCALES)
+
+
+def _agree(one: float, other: float) -> bool:
+    return math.isclose(one, other, rel_tol=0.02)
+
+
+def _settle_sign(reading: Reading, target: Target, *, doubtful: bool) -> None:
+    fields = reading.fields
+    reading.put("observed", words.keyword(reading.text("observed")) or reading.answers.observed)
+    if "estimate" not in fields:
+        if target.direction != "either" and "observed" not in fields:
+            reading.ask("observed", "The row has no estimate. Which way did the effect go?", OBSERVED)
+    elif reading.answers.comparison == "reversed":
+        effects.reverse(fields, target.scale)
+        reading.remarks.append("Turned round, to treated against control.")
+    elif doubtful and not reading.answers.comparison:
+        reading.ask("comparison", "Which way round is the comparison?", COMPARISONS)

@@ -1,0 +1,80 @@
+"""A table of hypotheses, and the calculator's table, in which each row holds a hypothesis and its result."""
+
+import json
+from collections.abc import Iterator
+
+from registry.errors import Fault
+from registry.importers.questions import Target
+from registry.importers.tables import words
+from registry.importers.tables.findings import Context, read_finding
+from registry.importers.tables.numbers import Notation
+from registry.importers.tables.rows import Reading, start_readings
+from registry.importers.tables.sheets import Cell
+from registry.importers.tables.table import Table
+
+_TEXTS = ("key", "statement", "outcome", "population", "comparison", "measure", "unit", "justification", "protocol")
+_KEYWORDS = ("role", "scale", "direction", "concerns", "design")
+
+
+def read_hypotheses(table: Table) -> list[Reading]:
+    """Each row as a hypothesis of the API. Open the table with the vocabulary HYPOTHESES."""
+    readings = list(start_readings(table))
+    for reading in readings:
+        if reading.left_out or reading.problems:
+            continue
+        for name in _TEXTS:
+            reading.put(name, reading.text(name) or None)
+        _read_claim(reading, table.notation)
+        reading.put("sources", [line.strip() for line in reading.text("sources").splitlines() if line.strip()] or None)
+        for name in ("action", "false_positive", "false_negative"):
+            if name in reading.cells:
+                reading.fields.setdefault("consequences", {})[name] = reading.text(name)
+    return readings
+
+
+def read_calculations(table: Table) -> Iterator[Reading]:
+    """Each row as a body for the calculator, lazily. Open the table with the vocabulary CALCULATIONS."""
+    context = Context.of(table)
+    for reading in start_readings(table):
+        if not (reading.left_out or reading.problems):
+            _read_claim(reading, table.notation)
+            get = reading.fields.get
+            if "scale" not in reading.fields and (named := reading.cells.keys() & {"ratio", "log_ratio", "difference"}):
+                reading.put("scale", "difference" if named == {"difference"} else "ratio")
+            target = Target("the row", get("scale", ""), get("direction", "either"), get("design", "superiority"))
+            read_finding(reading, context, target)
+        yield reading
+
+
+def _read_claim(reading: Reading, notation: Notation) -> None:
+    for name in _KEYWORDS:
+        reading.put(name, words.keyword(reading.text(name)) or None)
+    for name in ("prior", "alpha", "power"):
+        reading.put(name, reading.value(name, notation.proportion))
+    for name in ("margin", "worthwhile"):
+        reading.put(name, reading.value(name, notation.number))
+    reading.put("alpha_sides", reading.value("alpha_sides", words.sides))
+    for name in ("false_positive_cost", "false_negative_cost"):
+        if (cost := reading.value(name, notation.number)) is not None:
+            reading.fields.setdefault("consequences", {})[name] = cost
+    reading.put("effect_prior", reading.value("effect_prior", _mixture))
+    parts = {"effect_prior_mean", "effect_prior_sd"}
+    if given := parts & reading.cells.keys():
+        if "effect_prior" in reading.cells:
+            reading.problems.append(
+                Fault("/effect_prior", "Give the prior on the effect once: as JSON, or as a mean and SD.")
+            )
+        elif given != parts:
+            reading.problems.append(
+                Fault(f"/{(parts - given).pop()}", "A prior on the effect needs both a mean and an SD.")
+            )
+        else:
+            mean, sd = (reading.value(f"effect_prior_{part}", notation.number) for part in ("mean", "sd"))
+            reading.put("effect_prior", [{"weight": 1.0, "mean": mean, "sd": sd}])
+
+
+def _mixture(cell: Cell) -> object:
+    try:
+        return json.loads(str(cell))
+    except (ValueError, RecursionError):
+        raise ValueError('Write the prior on the effect like [{"weight": 1, "mean": -0.22, "sd": 0.15}].') from None

@@ -1,0 +1,103 @@
+"""One row of a table on its way to API-shaped fields."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from registry.errors import Fault
+from registry.importers.questions import Question
+from registry.importers.tables.mapping import RowAnswers
+from registry.importers.tables.numbers import Ambiguous, as_text, is_missing
+from registry.importers.tables.sheets import Cell, Row
+from registry.importers.tables.table import Table, footnote
+
+Value = TypeVar("Value")
+DECIMAL_MARKS = {"point": "A point: 1.250 is one and a quarter", "comma": "A comma: 1,250 is one and a quarter"}
+
+
+@dataclass
+class Reading:
+    """What a row says. Its fields may be used only if it is `ready`."""
+
+    row: int
+    cells: dict[str, Cell]  # by role; missing values are left out
+    answers: RowAnswers
+    fields: dict[str, Any] = field(default_factory=dict)
+    problems: list[Fault] = field(default_factory=list)  # each points to a field
+    questions: list[Question] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)  # what was done to the printed values
+    left_out: str = ""  # why the row is not used
+
+    @property
+    def ready(self) -> bool:
+        return not (self.problems or self.questions or self.left_out)
+
+    def text(self, role: str) -> str:
+        return as_text(self.cells.get(role, ""))
+
+    def value(self, role: str, read: Callable[[Any], Value], cell: Cell | None = None) -> Value | None:
+        """A cell as `read` reads it; or None, having noted why."""
+        cell = self.cells.get(role) if cell is None else cell
+        if cell is None:
+            return None
+        try:
+            return read(cell)
+        except Ambiguous as doubt:
+            self.ask("decimal", f"{doubt} Which is the table's decimal mark?", DECIMAL_MARKS)
+        except ValueError as error:
+            self.problems.append(Fault(f"/{role}", str(error)))
+        return None
+
+    def put(self, name: str, value: object) -> None:
+        if value is not None:
+            self.fields[name] = value
+
+    def ask(self, name: str, text: str, options: Mapping[str, str]) -> None:
+        if not self.asks(name):
+            self.questions.append(Question(name, text, options))
+
+    def asks(self, name: str) -> bool:
+        return any(question.name == name for question in self.questions)
+
+    def leave_out(self, why: str) -> None:
+        self.left_out, self.fields, self.problems, self.questions, self.remarks = why, {}, [], [], []
+
+
+def start_readings(table: Table) -> Iterator[Reading]:
+    """Each row of data with its cells by role, and the user's mends in their place."""
+    roles = table.vocabulary.roles
+    used = [column for column in table.columns if column.role not in ("", "ignore")]
+    single = [(column.role, column.position) for column in reversed(used) if not roles[column.role].repeats]
+    labels, comments = table.positions("label"), table.positions("comment")
+    heading: Cell = ""
+    for row in table.rows:
+        if footnote(row):
+            continue
+        cells = {role: row.cells[at] for role, at in single if not is_missing(row.cells[at], roles[role].numeric)}
+        if len(labels) > 1 and not table.columns[0].header:
+            # SPSS names an outcome once, in a cell merged down its rows.
+            heading = row.cells[labels[0]] = row.cells[labels[0]] or heading
+        for role, positions in (("label", labels), ("comment", comments)):
+            if positions and (text := _joined(row, positions)):
+                cells[role] = text
+        reading = Reading(row.number, cells, table.mapping.for_row(row.number))
+        for role, text in reading.answers.cells.items():
+            if role not in roles:
+                reading.problems.append(Fault("", f"“{role}” is not a role, so there is no such cell to mend."))
+            elif is_missing(text.strip(), roles[role].numeric):
+                cells.pop(role, None)
+            else:
+                cells[role] = text.strip()
+        if len(row.cells) > table.width:
+            detail = (
+                f"The row has {len(row.cells)} values under {table.width} headers. "
+                "Put quotation marks round any value that holds the separator, such as a decimal comma."
+            )
+            reading.problems.append(Fault("", detail))
+        if reading.answers.skip:
+            reading.leave_out("Left out, as you asked.")
+        yield reading
+
+
+def _joined(row: Row, positions: list[int]) -> str:
+    return " · ".join(as_text(row.cells[at]) for at in positions if not is_missing(row.cells[at], False))

@@ -1,0 +1,186 @@
+"""A row's test: its p-value and statistic, and whether they are two-sided, unadjusted and of no effect."""
+
+import math
+from decimal import Decimal
+from typing import Any
+
+from calculations import InvalidInput, parse_p
+from calculations.normal import LN_2
+from calculations.statistic import DEGREES_OF_FREEDOM, Statistic, critical_value
+from registry.errors import Fault
+from registry.importers.questions import SIDES, TESTS, Target, margin_problem
+from registry.importers.tables import words
+from registry.importers.tables.numbers import FOOTNOTE_MARKS, Notation
+from registry.importers.tables.rows import Reading
+
+# In order of preference.
+P_VALUES = ("p_two_sided", "p", "p_one_sided", "p_adjusted")
+STATISTICS = ("t", "z", "chi2", "f", "deviance", "statistic")
+
+_KINDS = {"z": "z", "t": "t", "f": "F", "chi2": "Chi-square", "deviance": "Deviance"}
+_ADJUSTMENTS = {
+    "none": "No: read it as printed",
+    "adjusted": "Yes: read it as an upper limit for the unadjusted p-value",
+    "use_statistic": "Yes: set the printed p-value and limits aside, and use the statistic or standard error",
+}
+_LEVELS = {"0.8": "80%", "0.9": "90%", "0.95": "95%", "0.975": "97.5%", "0.99": "99%"}
+_SLACK = 0.02  # in ln p, for the digits that programs drop from degrees of freedom
+
+
+def read_test(reading: Reading, notation: Notation, *, from_program: bool) -> None:
+    cells, fields = reading.cells, reading.fields
+    role = next((role for role in P_VALUES if role in cells), "")
+    if role:
+        printed = cells[role]
+        fields["p"] = printed if isinstance(printed, float) else printed.rstrip(FOOTNOTE_MARKS + " ") or printed
+    reading.put("sides", {"p_two_sided": 2, "p_one_sided": 1}.get(role) or reading.value("sides", words.sides))
+    adjusted = role == "p_adjusted" or reading.value("multiplicity_adjusted", words.yes_or_no)
+    reading.put("multiplicity_adjusted", adjusted)
+    reading.put("discrete", reading.value("discrete", words.yes_or_no))
+    reading.put("null", reading.value("null", notation.number))
+    _read_statistic(reading, notation, from_program=from_program)
+
+
+def _read_statistic(reading: Reading, notation: Notation, *, from_program: bool) -> None:
+    fields = reading.fields
+    role = next((role for role in STATISTICS if role in reading.cells), "")
+    value = reading.value(role, notation.number)
+    if value is None:
+        return
+    finite = [name for name in ("df", "df2") if reading.text(name).lower() not in ("", "inf")]
+    df = [number for name in finite for number in reading.value(name, notation.numbers) or []]
+    kind = role if role != "statistic" else reading.text("statistic_kind").lower() or reading.answers.statistic_kind
+    if not kind:
+        # broom calls z and t alike “statistic”. Only a p-value that follows from it says which.
+        candidates = [{"kind": "t", "value": value, "df": df}] if len(df) == 1 else []
+        candidates.append({"kind": "z", "value": value, "df": []})
+        found = next((each for each in candidates if _relation(fields.get("p"), each) in ("same", "half")), None)
+        if found is None:
+            if "p" in fields or "se" in fields or "ci" in fields:
+                reading.remarks.append("The statistic is not used, since the table does not say what kind it is.")
+            else:
+                reading.ask("statistic_kind", "What kind of statistic is this?", _KINDS)
+            return
+        kind = str(found["kind"])
+    if kind == "z":
+        df = []
+    elif not df and from_program and "p" in fields:
+        reading.remarks.append("The statistic is not used, since the table gives no degrees of freedom.")
+        return
+    fields["statistic"] = {"kind": kind, "value": value, "df": df}
+    if kind == "t" and len(df) == 1 and "statistic_kind" not in reading.cells and fields.keys() & {"ci", "se"}:
+        fields.setdefault("ci_df", df[0])
+
+
+def z_of(fields: dict[str, Any]) -> float | None:
+    """The size of the estimate in standard errors, as the statistic has it."""
+    statistic = fields.get("statistic")
+    if statistic and statistic["kind"] in ("z", "t"):
+        return float(abs(statistic["value"]))
+    if statistic and statistic["df"][:1] == [1] and statistic["value"] > 0:
+        return math.sqrt(statistic["value"])
+    return None
+
+
+def _relation(p: str | float | None, statistic: dict[str, Any] | None) -> str:
+    """How the printed p stands to the statistic's, allowing for rounding: same, half, larger, or an empty string."""
+    if p is None or statistic is None or len(statistic["df"]) != DEGREES_OF_FREEDOM.get(statistic["kind"]):
+        return ""
+    size = abs(statistic["value"])
+    if size > 1e6 or not all(0.1 <= df <= 1e9 for df in statistic["df"]):
+        return ""
+    try:
+        printed = parse_p(p)
+    except InvalidInput:
+        return ""
+    half_unit = 10.0 ** int(Decimal(repr(size)).as_tuple().exponent) / 2
+    low, high = (
+        Statistic(statistic["kind"], max(size + step, 0), tuple(statistic["df"])).log_p() + slack
+        for step, slack in ((half_unit, -_SLACK), (-half_unit, _SLACK))
+    )
+    if printed.log_low <= high and low <= printed.log_high:
+        return "same"
+    one_sided = printed.log_low <= high - LN_2 and low - LN_2 <= printed.log_high
+    other_tail = math.exp(printed.log_low) <= 1 - math.exp(low) / 2 and 1 - math.exp(high) / 2 <= math.exp(
+        printed.log_high
+    )
+    if one_sided or (other_tail and printed.log < 0):
+        return "half"
+    return "larger" if printed.log_low > high else ""
+
+
+def settle_test(reading: Reading, target: Target, *, remarks: list[str], said: str, from_program: bool) -> None:
+    fields, answers = reading.fields, reading.answers
+    relation = _relation(fields.get("p"), fields.get("statistic")) if from_program else ""
+    _settle_null(reading, target, remarks)
+    if "p" not in fields:
+        return
+    if "sides" not in fields:
+        stated = {sides for remark in remarks if not remark.isdigit() and (sides := words.stated_sides(remark))}
+        reading.put("sides", answers.sides or (stated.pop() if len(stated) == 1 else None))
+    if "sides" not in fields and (relation == "half" or words.ONE_SIDED.search(said)):
+        why = (
+            "The p-value is one tail of the statistic." if relation == "half" else "A note speaks of a one-sided test."
+        )
+        reading.ask("sides", f"{why} How many sides has the p-value?", SIDES)
+    if answers.adjustment == "use_statistic":
+        _set_printed_aside(reading)
+    elif answers.adjustment:
+        fields.setdefault("multiplicity_adjusted", answers.adjustment == "adjusted")
+    elif "multiplicity_adjusted" not in fields and (relation == "larger" or words.ADJUSTED.search(said)):
+        why = (
+            "The p-value is larger than the statistic implies."
+            if relation == "larger"
+            else "A note speaks of an adjustment or a correction."
+        )
+        options = dict(_ADJUSTMENTS)
+        if not fields.keys() & {"statistic", "se"}:
+            del options["use_statistic"]
+        reading.ask("adjustment", f"{why} Is the p-value adjusted for multiplicity?", options)
+
+
+def _settle_null(reading: Reading, target: Target, remarks: list[str]) -> None:
+    null = reading.fields.pop("null", None)
+    if target.design != "superiority":
+        return
+    tests = reading.answers.tests
+    if tests == "margin" or null not in (None, 0, 1 if target.scale == "ratio" else 0):
+        reading.problems.append(Fault("/p", margin_problem(target)))
+    elif not tests and any(map(words.AGAINST_MARGIN.search, remarks)):
+        reading.ask("tests", "The row speaks of non-inferiority or equivalence. What does its p-value test?", TESTS)
+
+
+def _set_printed_aside(reading: Reading) -> None:
+    fields = reading.fields
+    if not fields.keys() & {"statistic", "se"}:
+        reading.problems.append(
+            Fault("/p", "The row has no statistic or standard error to use in place of its p-value.")
+        )
+        return
+    for name in ("p", "sides", "multiplicity_adjusted", "ci", "ci_level"):
+        fields.pop(name, None)
+    reading.remarks.append("The adjusted p-value and limits are set aside.")
+
+
+def settle_interval(reading: Reading, target: Target, *, from_program: bool) -> None:
+    """Ask for the level of an interval whose width is not that of a 95% one."""
+    fields = reading.fields
+    if not from_program or "ci" not in fields or "ci_level" in fields or reading.asks("adjustment"):
+        return
+    low, high = fields["ci"]
+    df = fields.get("ci_df")
+    if fields.get("se", 0) > 0 and (target.scale != "ratio" or 0 < low < high) and (df is None or df >= 1):
+        width = math.log(high / low) if target.scale == "ratio" else high - low
+        if math.isclose(width / 2 / fields["se"], critical_value(0.95, df), rel_tol=0.05):
+            return
+        if fields.get("multiplicity_adjusted"):
+            del fields["ci"]
+            reading.remarks.append("The limits are adjusted too, and are set aside.")
+        else:
+            reading.ask(
+                "ci_level",
+                "The width of the interval does not fit 95% and the standard error. What is its level?",
+                _LEVELS,
+            )
+    else:
+        reading.remarks.append("The interval is read as 95%.")
