@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 from importlib import import_module
+from types import ModuleType
 from typing import NamedTuple
 
 from beforehand.commands import CommandFailed
@@ -11,21 +12,23 @@ from beforehand.commands import CommandFailed
 
 class Command(NamedTuple):
     summary: str
-    # The others need no Django, or start it themselves once they have chosen the data folder.
-    needs_database: bool
+    # `serve` starts Django itself, once it has chosen the data folder.
+    needs_django: bool = False
+    migrates: bool = True
 
 
 COMMANDS = {
-    "serve": Command("Start the site and its background worker", needs_database=False),
-    "calc": Command("Assess one result, or a table of them", needs_database=False),
-    "verify": Command("Check a proof bundle offline", needs_database=False),
-    "token": Command("Print a new API token", needs_database=True),
-    "audit": Command("Rebuild the log and compare every sealed row with it", needs_database=True),
-    "rotate-key": Command("Start signing the log with a new key", needs_database=True),
-    "backup": Command("Copy the database and the keys to one file, while serving", needs_database=True),
-    "restore": Command("Fill an empty installation from a backup", needs_database=False),
-    "secrets": Command("Make the secret key and a database password, if there are none", needs_database=False),
-    "worker": Command("Run the background worker alone", needs_database=False),
+    "serve": Command("Start the site and its background worker"),
+    "calc": Command("Assess one result, or a table of them"),
+    "verify": Command("Check a proof bundle offline"),
+    "token": Command("Print a new API token", needs_django=True),
+    "audit": Command("Rebuild the log and compare every sealed row with it", needs_django=True),
+    "rotate-key": Command("Start signing the log with a new key", needs_django=True),
+    "status": Command("Say whether the log is being signed and mail is being sent", needs_django=True, migrates=False),
+    "backup": Command("Copy the database and the keys to one file, while serving", needs_django=True, migrates=False),
+    "restore": Command("Fill an empty installation from a backup", needs_django=True, migrates=False),
+    "secrets": Command("Make the secret key and a database password, if there are none"),
+    "worker": Command("Run the background worker alone"),
 }
 
 
@@ -46,17 +49,26 @@ def main() -> int:
 
 
 def _run(name: str, arguments: list[str]) -> int:
-    if COMMANDS[name].needs_database:
-        from beforehand import startup
+    command = COMMANDS[name]
+    if not command.needs_django:
+        module, args = _parse(name, arguments)
+        return module.run(args)
 
-        startup.load_django()
+    from beforehand import startup
+
+    startup.load_django()
+    module, args = _parse(name, arguments)
+    with startup.explaining_database_errors():
+        if command.migrates:
+            startup.open_database()
+        return module.run(args)
+
+
+def _parse(name: str, arguments: list[str]) -> tuple[ModuleType, argparse.Namespace]:
     module = import_module(f"beforehand.commands.{name.replace('-', '_')}")
     parser = argparse.ArgumentParser(f"beforehand {name}", description=module.__doc__)
     module.add_arguments(parser)
-    args = parser.parse_args(arguments)
-    if COMMANDS[name].needs_database:
-        startup.open_database()
-    return module.run(args)
+    return module, parser.parse_args(arguments)
 
 
 def _describe(arguments: list[str]) -> int:

@@ -2,8 +2,9 @@
 
 import fcntl
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
+from functools import cache
 
 import django
 from django.conf import settings
@@ -11,6 +12,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 from django.db import DatabaseError, connection, connections
 from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
 
 from beforehand.commands import CommandFailed
 from beforehand.folders import data_folder
@@ -29,22 +31,46 @@ def load_django() -> None:
 
 def open_database() -> None:
     """Connect, and create or upgrade the tables if they are behind the code."""
+    with explaining_database_errors():
+        if applied_migrations() != _known_migrations():
+            migrate()
+
+
+def migrate() -> None:
+    with _migrating_alone():
+        call_command("migrate", interactive=False, verbosity=0)
+
+
+@contextmanager
+def explaining_database_errors() -> Iterator[None]:
     try:
-        if _is_behind():
-            with _migrating_alone():
-                call_command("migrate", interactive=False, verbosity=0)
+        yield
     except DatabaseError as error:
-        raise CommandFailed(f"Cannot open the database {settings.DATABASES['default']['NAME']}: {error}") from error
+        raise CommandFailed(f"Cannot use {database_name()}: {error}") from error
 
 
-def _is_behind() -> bool:
-    loader = MigrationLoader(connection)
-    if unknown := set(loader.applied_migrations) - set(loader.disk_migrations):
+def database_name() -> str:
+    database = connection.settings_dict
+    return str(database["NAME"]) if connection.vendor == "sqlite" else f"the database {database['NAME']}"
+
+
+def applied_migrations() -> set[tuple[str, str]]:
+    applied = set(MigrationRecorder(connection).applied_migrations())
+    check_migrations_are_known(applied)
+    return applied
+
+
+def check_migrations_are_known(migrations: Iterable[tuple[str, str]]) -> None:
+    if unknown := set(migrations) - _known_migrations():
         raise CommandFailed(
-            f"A later version of Beforehand has upgraded this database, with the migration {'.'.join(min(unknown))}. "
+            f"A later version of Beforehand wrote this data: it has the migration {'.'.join(min(unknown))}. "
             "Run that version, or restore a backup from before the upgrade."
         )
-    return not set(loader.graph.nodes) <= set(loader.applied_migrations)
+
+
+@cache
+def _known_migrations() -> set[tuple[str, str]]:
+    return set(MigrationLoader(None).graph.nodes)
 
 
 @contextmanager

@@ -52,6 +52,11 @@ def run(args: argparse.Namespace) -> int:
     _check_port_is_free(args.host, args.port)
     startup.open_database()
     greeting = _greeting()
+    if not args.no_worker:
+        from audit import signer
+
+        # So that a site that is ready has a key and a checkpoint to show.
+        signer.sign_checkpoint()
     connection.close()
 
     server = Granian(

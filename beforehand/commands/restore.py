@@ -1,0 +1,48 @@
+"""Fill an empty data folder and database from a backup of either SQLite or PostgreSQL."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from audit import keys, log, signer
+from audit.keys import CannotSign
+from beforehand import startup
+from beforehand.backups.restoring import restore_backup
+from beforehand.commands import CommandFailed
+
+UNCHECKED = """\
+Nothing here can tell whether the site signed later events after this backup was made. If it was still in use, then
+before you start it run `beforehand rotate-key --new-origin --reason TEXT`, or it would sign a second history."""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, help="the backup, or - for standard input")
+    parser.add_argument(
+        "--checkpoint",
+        type=Path,
+        metavar="FILE",
+        help="the latest checkpoint that the site published, to find out whether the backup is older",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    try:
+        return _restore(args.file, args.checkpoint)
+    except OSError as error:
+        raise CommandFailed(f"Nothing was restored: {error}") from error
+    except CannotSign as error:
+        raise CommandFailed(str(error)) from error
+
+
+def _restore(backup: Path, checkpoint_file: Path | None) -> int:
+    checkpoint = checkpoint_file.read_text("utf-8", errors="replace") if checkpoint_file else None
+    knows_last_checkpoint = checkpoint is not None or bool(keys.read_keys())
+    with sys.stdin.buffer if backup == Path("-") else backup.open("rb") as file:
+        header = restore_backup(file, checkpoint)
+    startup.migrate()
+    print(f"Restored the site as it was at {header.made_at:%Y-%m-%d %H:%M:%S} UTC, with {log.size():,} logged events.")
+    if fault := signer.fault():
+        raise CommandFailed(fault)
+    if not knows_last_checkpoint:
+        print(UNCHECKED)
+    return 0
