@@ -35,7 +35,7 @@ def restore_backup(file: IO[bytes], latest_checkpoint: str | None) -> Header:
             startup.check_migrations_are_known(header.migrations)
             _check_held_keys_match(header)
             with _all_or_nothing():
-                MigrationExecutor(connection).migrate(header.migrations)
+                _create_tables(header)
                 _fill_tables(stream, tables_after(header.migrations))
                 _put_back_keys(header, latest_checkpoint)
     except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, LookupError) as error:
@@ -69,6 +69,13 @@ def _all_or_nothing() -> Iterator[None]:
         connection.close()
         connection.settings_dict["NAME"] = final
         draft.unlink(missing_ok=True)
+
+
+def _create_tables(header: Header) -> None:
+    executor = MigrationExecutor(connection)
+    whole_plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
+    plan = [step for step in whole_plan if (step[0].app_label, step[0].name) in header.migrations]
+    executor.migrate(header.migrations, plan=plan)
 
 
 @transaction.atomic
