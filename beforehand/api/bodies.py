@@ -6,10 +6,9 @@ from itertools import islice
 from typing import IO, Any
 
 import orjson
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from rest_framework.parsers import BaseParser
 
-from beforehand.api.problems import LengthRequired
 from registry import limits
 from registry.errors import Fault, Invalid, TooLarge
 
@@ -55,14 +54,6 @@ def _pointer(trail: Any) -> str:
         name, trail = trail
         names.append(str(name)[:100].replace("~", "~0").replace("/", "~1"))
     return "/".join(reversed(names))
-
-
-def check_length(request: HttpRequest) -> None:
-    length = request.META.get("CONTENT_LENGTH")
-    if not length and "HTTP_TRANSFER_ENCODING" in request.META:
-        raise LengthRequired("Send the body with a Content-Length header, not in chunks.")
-    if length and length.isdecimal() and int(length) > limits.REQUEST_BYTES:
-        raise TooLarge(f"The request is larger than {limits.REQUEST_BYTES:,} bytes. Send it in smaller parts.")
 
 
 def to_json(data: object) -> bytes:

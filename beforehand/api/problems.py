@@ -37,10 +37,6 @@ class Unauthorised(Refusal):
     status = 401
 
 
-class LengthRequired(Refusal):
-    status = 411
-
-
 class PreconditionFailed(Refusal):
     status = 412
 
@@ -53,7 +49,7 @@ def problem(status: int, faults: str | Iterable[Fault], **extensions: object) ->
         "status": status,
         "detail": errors[0].detail
         if len(errors) == 1
-        else f"There are {len(errors)} faults. Each is listed in errors.",
+        else f"There are {len(errors)} faults, listed in errors.",
         "errors": errors,
         **extensions,
     }
