@@ -1,7 +1,10 @@
 """What an importer asks where it would otherwise have to guess."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
+
+from registry.errors import Fault
 
 
 @dataclass(frozen=True)
@@ -14,6 +17,35 @@ class Question:
         answers = list(self.options)
         more = ", …" if len(answers) > 30 else ""
         return f"{self.text} Set “{self.name}” to one of: {', '.join(answers[:30])}{more}."
+
+
+@dataclass(kw_only=True)
+class Interpretation:
+    """What a row or an analysis says. Its fields may be used only if it is `ready`."""
+
+    fields: dict[str, Any] = field(default_factory=dict)
+    problems: list[Fault] = field(default_factory=list)  # each points to a field
+    questions: list[Question] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)  # what was done to the printed values
+    left_out: str = ""  # why the row is not used
+
+    @property
+    def ready(self) -> bool:
+        return not (self.problems or self.questions or self.left_out)
+
+    def put(self, name: str, value: object) -> None:
+        if value is not None:
+            self.fields[name] = value
+
+    def ask(self, name: str, text: str, options: Mapping[str, str]) -> None:
+        if not self.asks(name):
+            self.questions.append(Question(name, text, options))
+
+    def asks(self, name: str) -> bool:
+        return any(question.name == name for question in self.questions)
+
+    def leave_out(self, why: str) -> None:
+        self.left_out, self.fields, self.problems, self.questions, self.remarks = why, {}, [], [], []
 
 
 @dataclass(frozen=True)
@@ -38,6 +70,7 @@ SCALES = {
     "difference": "A difference (no effect is 0)",
 }
 TESTS = {"no_effect": "No effect (superiority)", "margin": "A margin (non-inferiority or equivalence)"}
+ADJUSTMENTS = {"none": "No: read it as printed", "adjusted": "Yes: read it as a limit for the unadjusted p-value"}
 OBSERVED = {"as_predicted": "The way the hypothesis predicted", "opposite": "The opposite way"}
 
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from registry.errors import Fault
-from registry.importers import effects
+from registry.importers import effects, hints
 from registry.importers.questions import COMPARISONS, OBSERVED, SCALES, Target, scales_for
 from registry.importers.tables import significance, words
 from registry.importers.tables.numbers import Notation, split_estimate
@@ -67,7 +67,7 @@ class Context:
         # A mark that no cell carries leaves its note to bear on the whole table.
         carried = {words.trailing_mark(cell) for row in table.sample for cell in row.cells if isinstance(cell, str)}
         notes = [note for note in table.notes if words.leading_mark(note) not in carried - {""}]
-        return cls(table.notation, keyless or printed, next(levels, None), words.bearing(notes), marked)
+        return cls(table.notation, keyless or printed, next(levels, None), hints.found_in(notes), marked)
 
     def remarks_on(self, reading: Reading) -> list[str]:
         """The row's own notes, and the footnotes that its cells point to."""
@@ -91,7 +91,7 @@ def read_finding(reading: Reading, context: Context, target: Target) -> None:
     significance.settle_test(reading, target, remarks=remarks, said=said, from_program=context.from_program)
     if not reading.asks("scale"):
         significance.settle_interval(reading, target, from_program=context.from_program)
-    _settle_sign(reading, target, doubtful=context.from_program or bool(words.REVERSED.search(said)))
+    _settle_sign(reading, target, doubtful=context.from_program or bool(hints.REVERSED.search(said)))
 
 
 def _read_effect(reading: Reading, context: Context) -> str:
@@ -142,7 +142,7 @@ def _settle_scale(reading: Reading, role: str, target: Target, *, doubtful: bool
         scale = "ratio"
     if not scale:
         linear = target.scale == "difference" and fields.get("statistic", {}).get("kind") == "t"
-        if (doubtful and not linear) or words.LOGARITHM.search(said) or "measure" in reading.cells:
+        if (doubtful and not linear) or hints.LOGARITHM.search(said) or "measure" in reading.cells:
             reading.ask("scale", "The table does not say what its estimate is. Which is it?", SCALES)
             return
         scale = target.scale

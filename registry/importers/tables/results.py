@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from registry.errors import Fault
+from registry.importers import hints
 from registry.importers.questions import Target
 from registry.importers.tables import words
 from registry.importers.tables.findings import ESTIMATES, NUMBERS, Context, read_finding
@@ -75,7 +76,7 @@ def _read_result(reading: Reading, context: Context, target: Target) -> None:
     reading.fields["hypothesis"] = target.key
     read_finding(reading, context, target)
     reading.put("look", words.keyword(reading.text("look")).replace("_", "-") or reading.answers.look)
-    if "look" not in reading.fields and any(map(words.INTERIM.search, [context.notes, *context.remarks_on(reading)])):
+    if "look" not in reading.fields and any(map(hints.INTERIM.search, [context.notes, *context.remarks_on(reading)])):
         reading.ask("look", "A note speaks of an interim analysis. Which look is this?", _LOOKS)
     for name in ("supersedes", "reason", "note"):
         reading.put(name, reading.text(name) or None)

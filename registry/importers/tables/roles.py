@@ -41,7 +41,7 @@ _CI = "(?:ci|cl|ki|ic|conf|confint|confidence|(?:conf|confidence)(?:interval|lim
 _RATIO = (
     "(?:a?hr|a?or|a?rr|irr|gmr|(?:hazard|haz|odds|risk|rate|incidencerate|geometricmean)ratio(?:est)?|relativerisk)"
 )
-_LIMIT_OF = f"(?:{_RATIO}|asymp|wald|pl)?"
+_LIMIT = f"(?:{_RATIO}|asymp|wald|pl)?{_CI}?(?:{{}})(?:bound|limit)?{_CI}?"
 _WITH_CI = f"{_CI}?"
 
 IGNORE = Role("ignore", "Not used", repeats=True, headers=(
@@ -68,8 +68,8 @@ _FINDING = (
     Role("log_ratio", "Estimate: the logarithm of a ratio", f"(?:log|ln){_RATIO}{_WITH_CI}", True),
     Role("difference", "Estimate: a difference", f"(?:(?:ls)?mean|risk)?diff(?:erence|erenz)?{_WITH_CI}|md|rd", True),
     Role("ci", "Interval, both limits", f"{_CI}|interval", True),
-    Role("ci_low", "Interval, lower limit", f"{_LIMIT_OF}{_CI}?(?:low|lower|lo|lwr|lcl|ll)(?:bound|limit)?{_CI}?", True),
-    Role("ci_high", "Interval, upper limit", f"{_LIMIT_OF}{_CI}?(?:high|upper|hi|upr|ucl|ul)(?:bound|limit)?{_CI}?", True),
+    Role("ci_low", "Interval, lower limit", _LIMIT.format("low|lower|lo|lwr|lcl|ll"), True),
+    Role("ci_high", "Interval, upper limit", _LIMIT.format("high|upper|hi|upr|ucl|ul"), True),
     Role("ci_level", "Level of the interval", f"{_CI}level", True),
     Role("ci_df", "Degrees of freedom of the interval", numeric=True),
     Role("se", "Standard error", "(?:robust)?(?:stderr(?:or)?|standarderror)(?:difference)?|secoef|robustse", True),

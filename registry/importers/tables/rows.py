@@ -1,11 +1,11 @@
 """One row of a table on its way to API-shaped fields."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from registry.errors import Fault
-from registry.importers.questions import Question
+from registry.importers.questions import Interpretation
 from registry.importers.tables.mapping import RowAnswers
 from registry.importers.tables.numbers import Ambiguous, as_text, is_missing
 from registry.importers.tables.sheets import Cell, Row
@@ -16,21 +16,10 @@ DECIMAL_MARKS = {"point": "A point: 1.250 is one and a quarter", "comma": "A com
 
 
 @dataclass
-class Reading:
-    """What a row says. Its fields may be used only if it is `ready`."""
-
+class Reading(Interpretation):
     row: int
     cells: dict[str, Cell]  # by role; missing values are left out
     answers: RowAnswers
-    fields: dict[str, Any] = field(default_factory=dict)
-    problems: list[Fault] = field(default_factory=list)  # each points to a field
-    questions: list[Question] = field(default_factory=list)
-    remarks: list[str] = field(default_factory=list)  # what was done to the printed values
-    left_out: str = ""  # why the row is not used
-
-    @property
-    def ready(self) -> bool:
-        return not (self.problems or self.questions or self.left_out)
 
     def text(self, role: str) -> str:
         return as_text(self.cells.get(role, ""))
@@ -47,20 +36,6 @@ class Reading:
         except ValueError as error:
             self.problems.append(Fault(f"/{role}", str(error)))
         return None
-
-    def put(self, name: str, value: object) -> None:
-        if value is not None:
-            self.fields[name] = value
-
-    def ask(self, name: str, text: str, options: Mapping[str, str]) -> None:
-        if not self.asks(name):
-            self.questions.append(Question(name, text, options))
-
-    def asks(self, name: str) -> bool:
-        return any(question.name == name for question in self.questions)
-
-    def leave_out(self, why: str) -> None:
-        self.left_out, self.fields, self.problems, self.questions, self.remarks = why, {}, [], [], []
 
 
 def start_readings(table: Table) -> Iterator[Reading]:

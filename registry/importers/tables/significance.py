@@ -8,7 +8,8 @@ from calculations import InvalidInput, parse_p
 from calculations.normal import LN_2
 from calculations.statistic import DEGREES_OF_FREEDOM, Statistic, critical_value
 from registry.errors import Fault
-from registry.importers.questions import SIDES, TESTS, Target, margin_problem
+from registry.importers import hints
+from registry.importers.questions import ADJUSTMENTS, SIDES, TESTS, Target, margin_problem
 from registry.importers.tables import words
 from registry.importers.tables.numbers import FOOTNOTE_MARKS, Notation
 from registry.importers.tables.rows import Reading
@@ -18,11 +19,7 @@ P_VALUES = ("p_two_sided", "p", "p_one_sided", "p_adjusted")
 STATISTICS = ("t", "z", "chi2", "f", "deviance", "statistic")
 
 _KINDS = {"z": "z", "t": "t", "f": "F", "chi2": "Chi-square", "deviance": "Deviance"}
-_ADJUSTMENTS = {
-    "none": "No: read it as printed",
-    "adjusted": "Yes: read it as an upper limit for the unadjusted p-value",
-    "use_statistic": "Yes: set the printed p-value and limits aside, and use the statistic or standard error",
-}
+_USE_STATISTIC = {"use_statistic": "Yes: set the p-value and limits aside, and use the statistic or standard error"}
 _LEVELS = {"0.8": "80%", "0.9": "90%", "0.95": "95%", "0.975": "97.5%", "0.99": "99%"}
 _SLACK = 0.02  # in ln p, for the digits that programs drop from degrees of freedom
 
@@ -118,7 +115,7 @@ def settle_test(reading: Reading, target: Target, *, remarks: list[str], said: s
     if "sides" not in fields:
         stated = {sides for remark in remarks if not remark.isdigit() and (sides := words.stated_sides(remark))}
         reading.put("sides", answers.sides or (stated.pop() if len(stated) == 1 else None))
-    if "sides" not in fields and (relation == "half" or words.ONE_SIDED.search(said)):
+    if "sides" not in fields and (relation == "half" or hints.ONE_SIDED.search(said)):
         why = (
             "The p-value is one tail of the statistic." if relation == "half" else "A note speaks of a one-sided test."
         )
@@ -127,15 +124,13 @@ def settle_test(reading: Reading, target: Target, *, remarks: list[str], said: s
         _set_printed_aside(reading)
     elif answers.adjustment:
         fields.setdefault("multiplicity_adjusted", answers.adjustment == "adjusted")
-    elif "multiplicity_adjusted" not in fields and (relation == "larger" or words.ADJUSTED.search(said)):
+    elif "multiplicity_adjusted" not in fields and (relation == "larger" or hints.ADJUSTED.search(said)):
         why = (
             "The p-value is larger than the statistic implies."
             if relation == "larger"
             else "A note speaks of an adjustment or a correction."
         )
-        options = dict(_ADJUSTMENTS)
-        if not fields.keys() & {"statistic", "se"}:
-            del options["use_statistic"]
+        options = (_USE_STATISTIC if fields.keys() & {"statistic", "se"} else {}) | ADJUSTMENTS
         reading.ask("adjustment", f"{why} Is the p-value adjusted for multiplicity?", options)
 
 
@@ -146,7 +141,7 @@ def _settle_null(reading: Reading, target: Target, remarks: list[str]) -> None:
     tests = reading.answers.tests
     if tests == "margin" or null not in (None, 0, 1 if target.scale == "ratio" else 0):
         reading.problems.append(Fault("/p", margin_problem(target)))
-    elif not tests and any(map(words.AGAINST_MARGIN.search, remarks)):
+    elif not tests and any(map(hints.AGAINST_MARGIN.search, remarks)):
         reading.ask("tests", "The row speaks of non-inferiority or equivalence. What does its p-value test?", TESTS)
 
 

@@ -11,8 +11,8 @@ from typing import BinaryIO
 
 from registry import limits
 from registry.errors import Fault, Invalid, TooLarge
+from registry.importers import hints
 from registry.importers.questions import Question
-from registry.importers.tables import words
 from registry.importers.tables.headers import Column, Header, find_header
 from registry.importers.tables.mapping import TableMapping
 from registry.importers.tables.numbers import Notation, as_text, is_missing, is_number
@@ -230,5 +230,5 @@ def _may_matter(column: Column, table: Table) -> bool:
         or _SUGGESTIVE.search(header)
         or difflib.get_close_matches(header, map(squash, table.vocabulary.roles), n=1, cutoff=0.75)
         or {value.lower() for value in values} <= {"0", "1", "2", "true", "false", "yes", "no", "y", "n", "x"}
-        or any(pattern.search(value) for value in values for pattern in words.BEARING)
+        or any(pattern.search(value) for value in values for pattern in hints.ALL)
     )

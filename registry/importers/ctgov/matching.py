@@ -1,0 +1,114 @@
+"""A posted analysis as the result of the hypothesis that the user has matched it to."""
+
+import copy
+import re
+from typing import Literal
+
+from pydantic import Field
+
+from registry.errors import Fault
+from registry.importers import effects, hints
+from registry.importers.ctgov.analyses import MARGIN_TESTS, PostedAnalysis
+from registry.importers.questions import (
+    ADJUSTMENTS,
+    COMPARISONS,
+    OBSERVED,
+    SIDES,
+    TESTS,
+    Interpretation,
+    Target,
+    margin_problem,
+    scales_for,
+)
+from registry.inputs.base import Input, Line, Text
+
+_TWO_SIDED = re.compile(r"\b(?:two|2)[- ]?(?:sided|tailed)(?![- ]*(?:\(?[0-9.]+ ?%|confidence|CI\b))", re.IGNORECASE)
+_OTHER_SCALE = {"other": "Something else: leave the estimate out, and use the p-value alone"}
+
+
+class Match(Input):
+    """One analysis for one hypothesis, with the answers that the record does not hold."""
+
+    analysis: Line = Field(description="The analysis's `id`.", examples=["1.1"])
+    hypothesis: Line = Field(examples=["P1"])
+    comparison: Literal["as_printed", "reversed"] | None = Field(
+        None, description="`as_printed` if the estimate is treated against control; `reversed` to turn it round."
+    )
+    sides: Literal[1, 2] | None = None
+    scale: Literal["ratio", "log_ratio", "difference", "other"] | None = Field(
+        None, description="What the estimate is. `other` leaves it out."
+    )
+    adjustment: Literal["none", "adjusted"] | None = Field(None, description="Whether p is adjusted for multiplicity.")
+    tests: Literal["no_effect", "margin"] | None = Field(None, description="The null hypothesis of the p-value.")
+    observed: Literal["as_predicted", "opposite"] | None = None
+    supersedes: Line | None = None
+    reason: Text | None = None
+
+
+def interpret(analysis: PostedAnalysis, match: Match, target: Target) -> Interpretation:
+    if analysis.result is None:
+        return Interpretation(problems=[Fault("/analysis", str(analysis.problem))])
+    if target.design == "superiority" and (analysis.test in MARGIN_TESTS or match.tests == "margin"):
+        return Interpretation(problems=[Fault("/analysis", margin_problem(target))])
+    reading = Interpretation(fields={"hypothesis": target.key, **copy.deepcopy(analysis.result)})
+    if "estimate" in reading.fields:
+        _settle_effect(reading, analysis, match, target)
+    if "estimate" not in reading.fields and target.direction != "either" and not match.observed:
+        reading.ask("observed", "There is no estimate. Which way did the effect go?", OBSERVED)
+    if "p" in reading.fields:
+        _settle_test(reading, analysis, match, target)
+    for name in ("observed", "supersedes", "reason"):
+        reading.put(name, getattr(match, name))
+    return reading
+
+
+def _settle_effect(reading: Interpretation, analysis: PostedAnalysis, match: Match, target: Target) -> None:
+    fields, fitting = reading.fields, scales_for(target.scale)
+    scale = match.scale or analysis.scale
+    if scale == "other":
+        for name in ("estimate", "ci", "ci_level", "se"):
+            fields.pop(name, None)
+        reading.remarks.append("The estimate is left out.")
+        return
+    # Only a difference of logarithms can be other than what it is called.
+    if analysis.scale == "ratio" and target.scale != "ratio":
+        fitting = {}
+    if scale not in fitting:
+        name = f"“{analysis.parameter}”" if analysis.parameter else "not named"
+        text = f"The estimate is {name}, and {target.key} is registered as a {target.scale}. What is the estimate?"
+        if analysis.scale == "difference":
+            fitting.pop("ratio", None)
+        reading.ask("scale", text, fitting | _OTHER_SCALE)
+    elif scale == "log_ratio":
+        try:
+            effects.exponentiate(fields)
+        except ValueError as error:
+            reading.problems.append(Fault("/scale", str(error)))
+        reading.remarks.append("Turned from a logarithm into a ratio.")
+    elif scale == "ratio" and fields.pop("se", None):
+        reading.remarks.append("The standard error may be the ratio's or its logarithm's, and is not used.")
+    if match.comparison == "reversed":
+        effects.reverse(fields, target.scale)
+        reading.remarks.append("Turned round, to treated against control.")
+    elif match.comparison is None:
+        text = "The record does not say which arm is the reference. Which way round is the estimate?"
+        reading.ask("comparison", text, COMPARISONS)
+
+
+def _settle_test(reading: Interpretation, analysis: PostedAnalysis, match: Match, target: Target) -> None:
+    about_p = f"{analysis.method}\n{analysis.comments.get('p-value', '')}"
+    everything = "\n".join([analysis.method, *analysis.comments.values()])
+    two_sided = _TWO_SIDED.search(about_p) and not hints.ONE_SIDED.search(everything)
+    if match.sides or two_sided:
+        reading.put("sides", match.sides or 2)
+    else:
+        reading.ask("sides", "The record has no field for it. How many sides has the p-value?", SIDES)
+    if match.adjustment:
+        reading.put("multiplicity_adjusted", match.adjustment == "adjusted")
+    elif hints.ADJUSTED.search(about_p) or hints.ADJUSTED.search(analysis.comments.get("Method", "")):
+        reading.ask(
+            "adjustment", "A comment speaks of adjustment. Is the p-value adjusted for multiplicity?", ADJUSTMENTS
+        )
+    in_doubt = analysis.test == "other" or hints.AGAINST_MARGIN.search(everything)
+    if target.design == "superiority" and in_doubt and not match.tests:
+        reading.ask("tests", "The record leaves the kind of test in doubt. What does the p-value test?", TESTS)

@@ -1,0 +1,24 @@
+"""Words that bear on how the numbers beside them are read. They are grounds to ask, never to decide."""
+
+import re
+
+ONE_SIDED = re.compile(
+    r"\b(?:one|1|single)[- ]?(?:sided?|tail)|einseitig|unilat[eé]ral|(?:^|· )(?:less|greater)$", re.I | re.M
+)
+# “Adjusted for age” is about covariates.
+ADJUSTED = re.compile(
+    r"(?<!covariate.)\badjust\w*\b(?! for (?!multip))|\bcorrect(?:ed|ion)|korrigiert|adjustiert|ajust[eé]"
+    r"|multiplicity|bonferroni|\bholm\b|hochberg|tukey|dunnett|sidak|\bfdr\b",
+    re.I,
+)
+INTERIM = re.compile(r"interim|zwischenanalyse", re.I)
+LOGARITHM = re.compile(r"\b(?:log|ln|logit|logarithm\w*)\b(?![- ]?rank)", re.I)
+AGAINST_MARGIN = re.compile(r"non[-\s_]*inferior|equivalence|nichtunterlegen|\bmargin\b|(?-i:\bNI\b)", re.I)
+REVERSED = re.compile(r"\b(?:placebo|control) ?(?: - |−|–|/|vs|versus|minus|against)|\brevers|\binvert", re.I)
+
+ALL = (ONE_SIDED, ADJUSTED, INTERIM, LOGARITHM, AGAINST_MARGIN, REVERSED)
+
+
+def found_in(notes: list[str]) -> str:
+    """The few words of some notes that matter, so that each row need not search them all."""
+    return "\n".join({match[0]: None for pattern in ALL for note in notes if (match := pattern.search(note))})
