@@ -1,6 +1,7 @@
 """Mail is queued inside the caller's transaction and sent by the worker, so a dead mail server delays nothing else."""
 
 import logging
+import re
 import secrets
 from collections.abc import Sequence
 from datetime import timedelta
@@ -47,10 +48,12 @@ def _send(letter: Letter) -> None:
     try:
         EmailMessage(letter.subject, letter.body, to=[letter.to]).send()
     except (OSError, ValueError) as error:
+        # The server's own words often quote the address, which does not belong in a log.
+        reason = re.sub(re.escape(letter.to), "<recipient>", str(error), flags=re.IGNORECASE)
         if letter.attempts < MOST_ATTEMPTS:
-            logger.warning("Letter %d was not sent, and will be tried again: %s", letter.pk, error)
+            logger.warning("Letter %d was not sent, and will be tried again: %s", letter.pk, reason)
             return
-        logger.error("Letter %d is dropped after %d attempts: %s", letter.pk, letter.attempts, error)
+        logger.error("Letter %d is dropped after %d attempts: %s", letter.pk, letter.attempts, reason)
     letter.delete()
 
 
