@@ -123,6 +123,11 @@ def p_value(log_p: float) -> str:
     return _significant(log_p, round, 2)
 
 
+def p_value_up(log_p: float) -> str:
+    """The largest p-value that could do something."""
+    return _significant(log_p, _up, 2)
+
+
 def number(value: float, digits: int = 3) -> str:
     """An effect or a loss that we computed, with a true minus sign: "−0.616"."""
     if value == 0:

@@ -3,14 +3,13 @@
 from reports.charts.axes import Axis, Rule, percent_tick
 from reports.charts.chances import Chance, Opinion, panel_chart, prior_curve_chart, threshold_chart
 from reports.charts.drawing import Chart
-from reports.charts.effects import Density, Estimate, density_chart, estimate_chart
+from reports.charts.effects import Estimate, density_chart, estimate_chart
 from reports.charts.lines import Mark, Series, line_chart
 
 __all__ = [
     "Axis",
     "Chance",
     "Chart",
-    "Density",
     "Estimate",
     "Mark",
     "Opinion",

@@ -36,11 +36,11 @@ class Axis:
         return cls(title, 0, 1, ticks=(0, 0.25, 0.5, 0.75, 1), tick_text=percent_tick)
 
     @classmethod
-    def around(cls, title: str, values: Iterable[float], *, log: bool = False) -> "Axis":
+    def around(cls, title: str, values: Iterable[float], *, log: bool = False, room: float = 0.1) -> "Axis":
         """An axis that holds all the values, with a little room at each end."""
         spread = [math.log(value) if log else value for value in values]
         low, high = min(spread), max(spread)
-        room = (high / 10 - low / 10) or abs(high) / 10 or 0.5
+        room = (high - low) * room or abs(high) * room or 0.5
         if log:
             return cls(title, math.exp(max(low - room, -700)), math.exp(min(high + room, 700)), log=True)
         return cls(title, low - room, high + room)

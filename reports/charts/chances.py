@@ -1,17 +1,16 @@
 """Charts on the scale of probability. An upper bound is always a range from zero, and only an exact value is a dot."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from calculations import bound_curve
+from calculations.bounds import update
 from reports import numbers
 from reports.charts.axes import Axis, Rule, Span, draw_rules, label_rules
 from reports.charts.drawing import LINE_HEIGHT, WIDTH, Chart, shorten, text_width
 from reports.charts.lines import Mark, Series, line_chart
 
-Update = Callable[[float], float]
-
-# Strong evidence bends the curve sharply near a prior of zero, so the points crowd there.
-_PRIORS = (1e-9, 1e-4, 0.001, 0.0025, 0.005, 0.01, 0.017, 0.025, 0.035, *(n / 20 for n in range(1, 20)), 0.98, 1 - 1e-9)
+_CURVE_POINTS = 31
 _ROW = 19
 
 
@@ -33,31 +32,27 @@ def prior_curve_chart(
     *,
     prior: float | None,
     description: str,
-    bound: Update | None = None,
-    ceiling: Update | None = None,
-    exact: Update | None = None,
-    bound_at_limit: Update | None = None,
+    bound: float | None = None,
+    ceiling: float | None = None,
+    exact: float | None = None,
+    bound_at_limit: float | None = None,
 ) -> Chart:
-    """What the result does to every prior. Each argument takes a prior to the probability that it names."""
-
-    def curve(update: Update) -> list[tuple[float, float]]:
-        return [(x, update(x)) for x in _PRIORS]
-
+    """What the result does to every prior. Each curve is given by the logarithm of its Bayes factor."""
     series, marks = [], []
-    if bound:
-        series.append(Series("Bound", curve(bound), fill="faint"))
-    if exact:
-        series.append(Series("Exact", curve(exact)))
-    if bound_at_limit:
-        series.append(Series("The bound is here or higher", curve(bound_at_limit), dash="dashed"))
-    if ceiling:
-        series.append(Series("Ceiling", curve(ceiling), "contrast", "dashed"))
-    if not bound or abs(bound(0.5) - 0.5) > 0.02:
+    if bound is not None:
+        series.append(Series("Bound" if bound else "Bound: the prior", bound_curve(bound, _CURVE_POINTS), fill="faint"))
+    if exact is not None:
+        series.append(Series("Exact", bound_curve(exact, _CURVE_POINTS)))
+    if bound_at_limit is not None:
+        series.append(Series("The bound is here or higher", bound_curve(bound_at_limit, _CURVE_POINTS), dash="dashed"))
+    if ceiling is not None:
+        series.append(Series("Ceiling", bound_curve(ceiling, _CURVE_POINTS), "contrast", "dashed"))
+    if bound is None or bound > 0.3:
         series.append(Series("No change", [(0, 0), (1, 1)], "muted", "dotted"))
-    if prior is not None and bound:
-        marks.append(Mark(prior, bound(prior), numbers.at_most(bound(prior)), is_bound=True))
-    elif prior is not None and exact:
-        marks.append(Mark(prior, exact(prior), numbers.percent(exact(prior))))
+    if prior is not None and bound is not None:
+        marks.append(Mark(prior, update(prior, bound), numbers.at_most(update(prior, bound)), is_bound=True))
+    elif prior is not None and exact is not None:
+        marks.append(Mark(prior, update(prior, exact), numbers.percent(update(prior, exact))))
     return line_chart(
         title="What the result does to any prior",
         description=description,

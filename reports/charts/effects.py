@@ -1,6 +1,5 @@
 """Charts on the scale of the effect: estimates with their intervals, and densities."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -64,43 +63,28 @@ def _point_to_prediction(chart: Chart, span: Span, direction: str) -> None:
         chart.label(span.right, chart.height - 5, text, "accent", "end")
 
 
-class Density(NamedTuple):
-    """A density on the analysis scale (the logarithm, for ratios), at the points `grid`."""
-
-    label: str
-    grid: Sequence[float]
-    heights: Sequence[float]
-
-
 def density_chart(
-    prior: Density, posterior: Density | None, *, measure: str, is_ratio: bool, rules: Sequence[Rule], description: str
+    effects: Sequence[float],
+    prior: Sequence[float],
+    posterior: Sequence[float] | None,
+    *,
+    measure: str,
+    is_ratio: bool,
+    rules: Sequence[Rule],
+    description: str,
 ) -> Chart:
-    """The prior on the effect and, once there is a result, the posterior, on one axis."""
-
-    def natural(value: float) -> float:
-        return math.exp(min(max(value, -700), 700)) if is_ratio else value
-
-    def points(density: Density) -> list[tuple[float, float]]:
-        return [(natural(value), height) for value, height in zip(density.grid, density.heights, strict=True)]
-
+    """The prior's density at each of the effects and, once there is a result, the posterior's."""
+    before = list(zip(effects, prior, strict=True))
+    series = [Series("Prior", before, fill="faint")]
     if posterior:
-        series = [
-            Series(posterior.label, points(posterior), fill="tint"),
-            Series(prior.label, points(prior), "contrast", "dashed"),
-        ]
-    else:
-        series = [Series(prior.label, points(prior), fill="faint")]
-    xs = [x for one in series for x, _ in one.points]
-    references = Axis.around("", [*xs, *(rule.value for rule in rules)], log=is_ratio)
-    inside = all(min(xs) < rule.value < max(xs) for rule in rules)
-    low, high = (min(xs), max(xs)) if inside else (references.low, references.high)
-    tallest = max(height for one in series for _, height in one.points)
+        after = list(zip(effects, posterior, strict=True))
+        series = [Series("Posterior", after, fill="faint"), Series("Prior", before, "contrast", "dashed")]
     return line_chart(
         title="Belief about the effect, before and after" if posterior else "The prior on the effect",
         description=description,
-        x=Axis(measure, low, high, log=is_ratio),
-        y=Axis("", 0, tallest * 1.05 or 1, ticks=()),
+        x=Axis.around(measure, [effects[0], effects[-1], *(rule.value for rule in rules)], log=is_ratio, room=0.03),
+        y=Axis("", 0, max([*prior, *(posterior or ())]) * 1.05, ticks=()),
         series=series,
         rules=rules,
-        plot_height=120,
+        plot_height=110,
     )

@@ -2,7 +2,7 @@
 
 from calculations.assessment import Assessment
 from reports import numbers
-from reports.wording.belief import Headline, belief, evidence, headline
+from reports.wording.belief import Headline, belief, belief_in_brief, evidence, headline
 from reports.wording.data import estimate_text, p_as_printed, p_as_used, result_text
 from reports.wording.decision import costs_sentence, verdict_label, verdict_sentence
 from reports.wording.terms import DESIGNS, TIMING_MEANINGS, TIMINGS, VERDICTS, Voice
@@ -14,6 +14,7 @@ __all__ = [
     "VERDICTS",
     "Headline",
     "Voice",
+    "brief",
     "costs_sentence",
     "estimate_text",
     "evidence",
@@ -36,3 +37,8 @@ def summary(assessment: Assessment, concerns: str | None = None, timing: str | N
     if assessment["decision"]:
         sentences.append(verdict_sentence(assessment, voice))
     return " ".join(sentences)
+
+
+def brief(assessment: Assessment, voice: Voice) -> str:
+    """The reading in a sentence or two, for a page that states the bound's assumption once for all its results."""
+    return " ".join(filter(None, [*belief_in_brief(assessment, voice), verdict_sentence(assessment, voice)]))

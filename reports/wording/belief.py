@@ -3,9 +3,9 @@
 import math
 from typing import Any, NamedTuple
 
-from calculations.assessment import Assessment, Exact
+from calculations.assessment import Assessment, Chances, Exact
 from reports import numbers
-from reports.wording.terms import ASSUMPTION, DESIGNS, Voice, capitalised, listed, margin_text
+from reports.wording.terms import ASSUMPTION, DESIGNS, Frame, Voice, capitalised, listed, margin_text
 
 _SMALL_LOG_P = math.log(0.05)
 _MISSING = {
@@ -24,7 +24,7 @@ class Headline(NamedTuple):
     note: str
 
 
-def leading_event(assessment: Assessment) -> str:
+def leading_event(assessment: Frame) -> str:
     """Which of an exact posterior's chances answers the hypothesis."""
     if assessment["design"] != "superiority":
         return "within_margin"
@@ -90,6 +90,24 @@ def belief(assessment: Assessment, voice: Voice) -> list[str]:
     if assessment["kind"] == "open_bound":
         return _open_bound(assessment, voice)
     return _bound(assessment, voice) if assessment["log_bayes_factor_bound"] else _no_support(assessment, voice)
+
+
+def belief_in_brief(assessment: Assessment, voice: Voice) -> list[str]:
+    sentences = belief(assessment, voice)
+    bound, prior = assessment["posterior_at_most"], assessment["prior"]
+    if assessment["exact"]:
+        return sentences[: 3 if assessment["kind"] == "opposite" else 1]
+    if assessment["kind"] == "opposite":
+        return sentences
+    if (
+        assessment["log_bayes_factor_bound"]
+        and bound is not None
+        and prior is not None
+        and numbers.is_useful_limit(bound)
+    ):
+        truth, figure = voice.of_truth(assessment["direction"]), voice.flagged(numbers.at_most(bound))
+        return [f"From a prior of {numbers.stated_percent(prior)}, the probability {truth} is {figure}."]
+    return sentences[:2]
 
 
 def _opposite(assessment: Assessment) -> list[str]:
@@ -173,7 +191,7 @@ def _not_assessable(assessment: Assessment, voice: Voice) -> list[str]:
     return sentences
 
 
-def event_text(assessment: Assessment, event: str, voice: Voice) -> str:
+def event_text(assessment: Frame, event: str, voice: Voice) -> str:
     """An event with its limit: "of a worthwhile benefit (beyond 0.9)"."""
     words = voice.of_event(assessment, event)
     if event == "within_margin" and assessment["margin"]:
@@ -183,7 +201,7 @@ def event_text(assessment: Assessment, event: str, voice: Voice) -> str:
     return words
 
 
-def events_of(assessment: Assessment, exact: Exact) -> list[str]:
+def events_of(assessment: Frame, exact: Chances) -> list[str]:
     """The chances that an exact posterior gives, the leading one first."""
     first = leading_event(assessment)
     others = ["as_predicted", "worthwhile", "opposite", "lower", "higher"]

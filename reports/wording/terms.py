@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
-from calculations.assessment import Assessment
+from calculations.assessment import Design, Direction
 from reports import numbers
 
 ASSUMPTION = "small effects, in either direction, are at least as plausible as large ones"
@@ -35,6 +35,16 @@ class Fact(NamedTuple):
     text: str
 
 
+class Frame(TypedDict):
+    """The keys of an assessment that say what its probabilities are of."""
+
+    design: Design
+    direction: Direction
+    prior: float | None
+    margin: list[float | None] | None
+    worthwhile: float | None
+
+
 @dataclass(frozen=True)
 class Voice:
     """What chooses the words for an assessment without changing its numbers."""
@@ -56,7 +66,7 @@ class Voice:
             return "that a difference exists"
         return "that the harm is real" if self.concerns == "harm" else "of a real effect"
 
-    def of_event(self, assessment: Assessment, event: str) -> str:
+    def of_event(self, assessment: Frame, event: str) -> str:
         """What follows "the probability" for each of an exact posterior's chances."""
         is_harm, is_directed = self.concerns == "harm", assessment["direction"] != "either"
         if event == "within_margin":

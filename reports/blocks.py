@@ -1,0 +1,106 @@
+"""What is said, apart from how it is laid out. A page and the PDF each have one template for these blocks."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from reports.charts import Chart
+
+
+@dataclass(frozen=True)
+class Text:
+    kind: ClassVar[str] = "text"
+    text: str
+    tone: Literal["plain", "lead", "verdict", "note", "warning"] = "plain"
+
+
+@dataclass(frozen=True)
+class Heading:
+    kind: ClassVar[str] = "heading"
+    text: str
+
+
+@dataclass(frozen=True)
+class Quote:
+    """The authors' own words."""
+
+    kind: ClassVar[str] = "quote"
+    label: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Pairs of a label and its text."""
+
+    kind: ClassVar[str] = "facts"
+    rows: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Cell:
+    """`lead` is set in bold above the text, and `note` in small print below it."""
+
+    text: str = ""
+    note: str = ""
+    lead: str = ""
+    # The key of the hypothesis that `lead` links to.
+    key: str = ""
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    percent: int  # of the table's width, on paper
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first cell of each row is its header."""
+
+    kind: ClassVar[str] = "table"
+    caption: str
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[Cell]]
+
+    @property
+    def titled_rows(self) -> Iterator[Iterable[tuple[Column, Cell]]]:
+        return (zip(self.columns, row, strict=True) for row in self.rows)
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A chart, beside the blocks that it illustrates. Its name is part of its address."""
+
+    kind: ClassVar[str] = "figure"
+    name: str
+    chart: Chart
+    beside: Sequence["Block"] = ()
+
+
+@dataclass(frozen=True)
+class Details:
+    """Blocks that a page folds away and the PDF leaves to its attached record."""
+
+    kind: ClassVar[str] = "details"
+    summary: str
+    blocks: Sequence["Block"]
+
+
+Block = Text | Heading | Quote | Facts | Table | Figure | Details
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+
+
+def illustrated(name: str, chart: Chart | None, blocks: Sequence[Block]) -> list[Block]:
+    """The blocks beside their chart, or alone where there is none."""
+    return [Figure(name, chart, blocks)] if chart else list(blocks)
+
+
+def quotes(*pairs: tuple[str, str | None]) -> list[Block]:
+    """A quotation for each text that was given."""
+    return [Quote(label, text) for label, text in pairs if text]

@@ -1,0 +1,211 @@
+"""One hypothesis of a record: what was registered, then the three questions."""
+
+from dataclasses import dataclass
+
+from registry.record import Hypothesis, Record, Result
+
+from calculations import Claim, Finding, InvalidInput
+from reports import dates, explanation, figures, numbers
+from reports.blocks import Block, Cell, Column, Facts, Heading, Section, Table, Text, quotes
+from reports.presenter.amendments import amended_priors
+from reports.presenter.links import linked_trials
+from reports.presenter.priors import panel_blocks, under_own_prior
+from reports.presenter.terms import (
+    ROLES,
+    assessment_of,
+    belief_cell,
+    look_name,
+    measure_of,
+    voice_of,
+    why_unreported,
+)
+from reports.rehearsal import costs_before, describe_effect_prior, frame_of, rehearsal
+from reports.wording import DESIGNS, TIMING_MEANINGS, TIMINGS, result_text
+from reports.wording.terms import margin_text
+
+_MOST_LOOKS_DRAWN = 12
+
+
+@dataclass(frozen=True)
+class PresentedHypothesis:
+    key: str
+    statement: str
+    tags: list[str]
+    opening: list[Block]
+    sections: list[Section]
+
+
+def present_hypothesis(record: Record, hypothesis: Hypothesis, own_prior: float | None = None) -> PresentedHypothesis:
+    """`own_prior` adds a reader's own reading beside the registered one, which it never replaces."""
+    belief = _belief(record, hypothesis) + (under_own_prior(hypothesis, own_prior) if own_prior else [])
+    return PresentedHypothesis(
+        key=hypothesis.key,
+        statement=hypothesis.counted.fields["statement"] or "No statement yet",
+        tags=tags_of(hypothesis),
+        opening=[*_cautions(record, hypothesis), *_registered(hypothesis)],
+        sections=[
+            Section(explanation.DATA, _data(record, hypothesis)),
+            Section(explanation.BELIEF, belief),
+            Section(explanation.DECISION, _decision(record, hypothesis)),
+        ],
+    )
+
+
+def tags_of(hypothesis: Hypothesis) -> list[str]:
+    fields = hypothesis.counted.fields
+    tags = [
+        ROLES.get(fields["role"]),
+        TIMINGS.get(hypothesis.timing or ""),
+        DESIGNS[fields["design"]] if fields["design"] != "superiority" else None,
+        "Concerns a harm" if fields["concerns"] == "harm" else None,
+        "Retired" if hypothesis.retired else None,
+    ]
+    return [tag for tag in tags if tag]
+
+
+def _cautions(record: Record, hypothesis: Hypothesis) -> list[Block]:
+    cautions = []
+    if hypothesis.timing in ("retrospective", "post_hoc"):
+        cautions.append(TIMING_MEANINGS[hypothesis.timing])
+    if hypothesis.retired:
+        entry = hypothesis.latest
+        for earlier in reversed(hypothesis.history):
+            if not earlier.fields["retired"]:
+                break
+            entry = earlier
+        cautions.append(f"The authors retired it in version {entry.version}. It still counts among the hypotheses.")
+    if hypothesis.latest.fields["statement"] != hypothesis.counted.fields["statement"]:
+        cautions.append(
+            f"It was reworded later. This is the wording that counts, from version {hypothesis.counted.version}."
+        )
+    if hypothesis.claim is None:
+        cautions.append("Some of this draft’s numbers need mending before they can be rehearsed.")
+    return [Text(" ".join(cautions), "warning")] if cautions else []
+
+
+def _prediction(claim: Claim, measure: str | None) -> str:
+    name = measure or claim.scale or "effect"
+    if limits := frame_of(claim)["margin"]:
+        return f"A true {name} {margin_text(limits)}"
+    none = 1 if claim.scale == "ratio" else 0
+    side = {"lower": f"below {none}", "higher": f"above {none}", "either": f"other than {none}"}[claim.direction]
+    worthwhile = claim.worthwhile_effect
+    return f"A true {name} {side}" + (f"; worthwhile beyond {numbers.stated_number(worthwhile)}" if worthwhile else "")
+
+
+def _registered(hypothesis: Hypothesis) -> list[Block]:
+    fields, claim = hypothesis.counted.fields, hypothesis.claim
+    sides = "one" if fields["alpha_sides"] == 1 else "two"
+    test = [
+        fields["alpha"] and f"{sides}-sided α {numbers.stated_number(fields['alpha'])}",
+        fields["power"] and claim and f"power {numbers.stated_percent(fields['power'])}",
+    ]
+    protocol = fields["protocol"] if hypothesis.timing == "retrospective" else None
+    rows = [
+        ("Outcome", fields["outcome"]),
+        ("Population", fields["population"]),
+        ("Comparison", fields["comparison"]),
+        ("Predicts", claim and fields["direction"] and _prediction(claim, measure_of(fields))),
+        ("Planned with", ", ".join(filter(None, test))),
+        ("Protocol, as the authors claim", protocol),
+    ]
+    given = [(label, text) for label, text in rows if text]
+    return [Facts(given)] if given else []
+
+
+def _status(result: Result, current: Result) -> str:
+    if result.superseded_by:
+        return "Corrected"
+    return "Counts" if result is current else "Replaced by a later look"
+
+
+def _data(record: Record, hypothesis: Hypothesis) -> list[Block]:
+    result, claim = hypothesis.result, hypothesis.claim
+    if result is None or claim is None:
+        return [Text(f"{why_unreported(record, hypothesis)}.")]
+    voice, several = voice_of(hypothesis), len(hypothesis.results) > 1
+    drawn = [one for one in hypothesis.results[-_MOST_LOOKS_DRAWN:] if one is not result]
+    rows = [
+        figures.estimate_row(
+            look_name(one.look) + ", corrected" * bool(one.superseded_by) if several else "",
+            assessment_of(one)["data"],
+            claim.scale,
+            counts=one is result,
+        )
+        for one in [*drawn, result]
+    ]
+    measure = measure_of(hypothesis.counted.fields)
+    received = [("Received", f"{dates.day(result.event.at)} (recorded), {look_name(result.look).lower()} look")]
+    blocks = explanation.data_blocks(claim, assessment_of(result), voice, measure, rows, received)
+    if result.closed:
+        blocks.append(Text("This interim result is closed: only analysts see it. Do not pass it on.", "warning"))
+    elif record.status == "stopped":
+        blocks.append(Text("The trial was stopped early, so the estimate is probably exaggerated.", "warning"))
+    blocks += quotes(("The authors’ note", result.fields["note"]))
+    return blocks + [_looks(hypothesis, result)] * several
+
+
+def _looks(hypothesis: Hypothesis, current: Result) -> Table:
+    rows = [
+        [
+            Cell(look_name(result.look), dates.day(result.event.at)),
+            Cell(
+                result_text(assessment_of(result)["data"]),
+                f"A correction: {result.fields['reason']}" if result.fields["reason"] else "",
+            ),
+            belief_cell(assessment_of(result), voice_of(hypothesis)),
+            Cell(_status(result, current)),
+        ]
+        for result in hypothesis.results
+    ]
+    columns = map(Column, ("Look (recorded)", "Result", "Probability", "Standing"), (17, 41, 22, 20))
+    return Table("Every look and correction", list(columns), rows)
+
+
+def _prior_sentence(hypothesis: Hypothesis) -> str:
+    stated, used, entry = hypothesis.counted.fields["prior"], hypothesis.prior, hypothesis.counted
+    sealed = f"sealed on {dates.day(entry.sealed_at)} (recorded)" if entry.sealed_at else "not yet sealed"
+    if used is None or hypothesis.claim is None:
+        has_prior = hypothesis.claim and hypothesis.claim.effect_prior
+        return f"The prior is on the size of the effect, and was {sealed}." if has_prior else "No prior counts yet."
+    if stated != used:
+        given = f"a prior of {numbers.stated_percent(stated)}" if stated else "only a prior on the effect"
+        return f"The authors gave {given}, {sealed}. As this is post hoc, {numbers.stated_percent(used)} is used."
+    return f"The prior is {voice_of(hypothesis).flagged(numbers.stated_percent(used))}, {sealed}."
+
+
+def _finding(result: Result) -> Finding | None:
+    try:
+        return Finding.from_fields(result.fields)
+    except InvalidInput:
+        return None
+
+
+def _belief(record: Record, hypothesis: Hypothesis) -> list[Block]:
+    fields, claim, result = hypothesis.counted.fields, hypothesis.claim, hypothesis.result
+    voice, measure = voice_of(hypothesis), measure_of(fields)
+    has_no_prior = hypothesis.timing == "post_hoc" and hypothesis.prior is None
+    blocks: list[Block] = [] if has_no_prior else [Text(_prior_sentence(hypothesis))]
+    blocks += quotes(("The authors’ justification", fields["justification"]))
+    if fields["sources"]:
+        blocks.append(Text(f"Sources: {'; '.join(fields['sources'])}", "note"))
+    if claim and result:
+        blocks += explanation.belief_blocks(claim, _finding(result), assessment_of(result), voice, measure)
+    elif claim:
+        blocks += describe_effect_prior(claim, voice.concerns, measure, voice.timing)
+        if rehearsed := rehearsal(claim, voice.concerns, voice.timing):
+            blocks += [Heading("A rehearsal: what a result in the predicted direction would allow"), *rehearsed]
+    return [*blocks, *amended_priors(hypothesis), *panel_blocks(record, hypothesis), *linked_trials(hypothesis)]
+
+
+def _decision(record: Record, hypothesis: Hypothesis) -> list[Block]:
+    consequences, voice = hypothesis.counted.fields["consequences"], voice_of(hypothesis)
+    if result := hypothesis.result:
+        blocks = explanation.decision_blocks(assessment_of(result), voice, consequences)
+    else:
+        blocks = explanation.stakes(consequences, None, voice)
+        blocks += [costs_before(hypothesis.claim)] if hypothesis.claim else []
+    if decisions := record.notices("decided"):
+        acted = hypothesis.key in (decisions[-1].notice or {}).get("acted_on", ())
+        blocks += [Text("The authors report that they acted on this hypothesis.")] * acted
+    return blocks

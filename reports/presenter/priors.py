@@ -1,0 +1,106 @@
+"""Other people's priors: each panel member's, and the reader's own."""
+
+from dataclasses import replace
+
+from registry.record import Hypothesis, Record
+
+from calculations import Claim
+from reports import charts, figures, numbers
+from reports.blocks import Block, Cell, Column, Figure, Heading, Table, Text, illustrated
+from reports.charts import Chance, Opinion
+from reports.presenter.terms import belief_cell, person, reassess, voice_of
+from reports.rehearsal import rehearsal
+from reports.wording import Voice, summary
+from reports.wording.terms import capitalised
+
+_RULES = {"linear": "averaging the probabilities", "log_odds": "averaging the log odds"}
+
+
+def _with_prior(claim: Claim, prior: float) -> Claim:
+    # An effect prior that stood alone holds belief in harm too, so it cannot be reread as "supposing it is true".
+    return replace(claim, prior=prior, effect_prior=claim.effect_prior if claim.prior is not None else None)
+
+
+def under_own_prior(hypothesis: Hypothesis, prior: float) -> list[Block]:
+    """The reading under a reader's own probability, which must lie strictly between 0 and 1."""
+    claim, result, concerns = hypothesis.claim, hypothesis.result, hypothesis.counted.fields["concerns"]
+    heading = Heading(f"Under your prior of {numbers.stated_percent(prior)}")
+    if claim is None or claim.design != "superiority":
+        return [
+            heading,
+            Text("This hypothesis takes only a prior on the size of the effect, not a single probability."),
+        ]
+    claim = replace(_with_prior(claim, prior), chosen_unblinded=result is not None)
+    if result is None:
+        return [heading, *rehearsal(claim, concerns)]
+    if not (assessment := reassess(claim, result)):
+        return [heading, Text("This result can no longer be assessed afresh.")]
+    reading = [Text(summary(assessment, concerns), "lead"), Text("Your prior is not part of the record.", "note")]
+    return [heading, *illustrated("", figures.prior_curve(assessment, Voice(concerns)), reading)]
+
+
+def panel_blocks(record: Record, hypothesis: Hypothesis) -> list[Block]:
+    sealed = [entry for entry in hypothesis.history if entry.panel]
+    if not sealed or hypothesis.claim is None:
+        return []
+    entry = hypothesis.counted if hypothesis.counted.panel else sealed[-1]
+    panel, result, voice = entry.panel or {}, hypothesis.result, voice_of(hypothesis)
+    claim = hypothesis.claim
+    if entry.data_seen == "unblinded":
+        voice = replace(voice, timing="retrospective")
+    if hypothesis.timing == "post_hoc" or claim.design != "superiority":
+        result = None
+    answers = panel["answers"]
+    names = [person(record, panel["event"], answer["part"], f"Member {n}") for n, answer in enumerate(answers, 1)]
+    priors = [float(answer["prior"]) for answer in answers] + [float(panel["pooled"])]
+    after = [result and reassess(_with_prior(claim, prior), result) for prior in priors]
+    chances = [figures.chance(one) if one and one["missing"] is None else None for one in after]
+    opinions = list(map(Opinion, [*names, "Pooled"], priors, chances, [False] * len(names) + [True]))
+
+    is_weighted = len({answer["weight"] for answer in answers}) > 1
+    columns = [Column("Member", 20), Column("Prior", 10), *[Column("After the result", 20)] * bool(result)]
+    rows = [
+        [
+            Cell(name, f"weight {numbers.stated_number(answer['weight'])}" if is_weighted else ""),
+            Cell(numbers.stated_percent(prior)),
+            *([belief_cell(assessment, voice)] if result else []),
+            Cell(answer["reason"]),
+        ]
+        for name, answer, prior, assessment in zip(names, answers, priors, after, strict=False)
+    ]
+    sentences = [
+        f"{len(answers)} of {panel['invited']} invited experts answered, each without seeing the others. Their priors "
+        f"run from {numbers.stated_percent(min(priors))} to {numbers.stated_percent(max(priors))}, and "
+        f"{_RULES[panel['rule']]} gives {voice.flagged(numbers.stated_percent(priors[-1]))}.",
+        *_agreement(priors[:-1], [chance for chance in chances[:-1] if chance]),
+    ]
+    if hypothesis.prior is None or abs(hypothesis.prior - priors[-1]) > 5e-4:
+        sentences.append("The pooled figure is not the prior that counts.")
+    caption = "Each member’s prior is updated by the same result." if any(chances) else "One row for each member."
+    caption += f" {capitalised(voice.caution)}." if voice.caution else ""
+    return [
+        Heading("The panel"),
+        Figure("panel", charts.panel_chart(opinions, description=caption), [Text(" ".join(sentences))]),
+        Table("", [*columns, Column("Reason", 50)], rows),
+    ]
+
+
+def _agreement(priors: list[float], chances: list[Chance]) -> list[str]:
+    """Whether the result ended the disagreement. Bounds can show agreement only on a low probability."""
+    exact = [chance.exact for chance in chances if chance.exact is not None]
+    if exact:
+        before, after = max(priors) - min(priors), max(exact) - min(exact)
+        change = "narrowed" if after < before - 0.005 else "widened" if after > before + 0.005 else "did not change"
+        ends = f"{numbers.percent(min(exact))} to {numbers.percent(max(exact))}"
+        return [f"After the result they run from {ends}: it {change} the disagreement."]
+    bounds = [chance.at_most for chance in chances if chance.at_most is not None]
+    if not bounds:
+        return []
+    if max(bounds) < 0.5:
+        return [
+            f"After the result all would doubt the hypothesis: the highest bound is {numbers.percent_up(max(bounds))}."
+        ]
+    return [
+        f"After the result the most doubtful member’s prior gives {numbers.at_most(min(bounds))}. These are upper "
+        "limits, so they cannot show that the members now agree."
+    ]

@@ -1,0 +1,76 @@
+"""Phrases about a record's hypotheses and results that several parts of a report share."""
+
+from typing import Any, cast
+
+from registry.record import Hypothesis, Record, Result
+
+from calculations import Assessment, Claim, Finding, InvalidInput, assess
+from reports import numbers
+from reports.blocks import Cell
+from reports.rehearsal import effect_prior_text
+from reports.wording import Voice, headline
+
+ROLES = {"primary": "Primary", "co_primary": "Co-primary", "secondary": "Secondary"}
+
+
+def voice_of(hypothesis: Hypothesis) -> Voice:
+    return Voice(hypothesis.counted.fields["concerns"], hypothesis.timing)
+
+
+def assessment_of(result: Result) -> Assessment:
+    return cast(Assessment, result.assessment)
+
+
+def reassess(claim: Claim, result: Result) -> Assessment | None:
+    """The same data under another prior. None if today's methods would refuse the result."""
+    try:
+        return assess(claim, Finding.from_fields(result.fields))
+    except InvalidInput:
+        return None
+
+
+def look_name(look: str) -> str:
+    return "Final" if look == "final" else f"Interim {look.removeprefix('interim-')}"
+
+
+def measure_of(fields: dict[str, Any]) -> str | None:
+    """ "mean difference (mmHg)"."""
+    measure, unit = fields["measure"], fields["unit"]
+    return f"{measure or fields['scale'] or 'effect'} ({unit})" if unit else measure
+
+
+def prior_cell(claim: Claim | None, note: str = "") -> Cell:
+    if claim is None or (claim.prior is None and not claim.effect_prior):
+        return Cell("None", note)
+    if claim.prior is None:
+        return Cell("On the effect", "; ".join(filter(None, [effect_prior_text(claim), note])))
+    effect = f"if true, {effect_prior_text(claim)}" if claim.effect_prior else ""
+    return Cell(numbers.stated_percent(claim.prior), "; ".join(filter(None, [effect, note])))
+
+
+def belief_cell(assessment: Assessment | None, voice: Voice) -> Cell:
+    if assessment is None:
+        return Cell("not assessable")
+    leading = headline(assessment, voice)
+    caution = voice.caution if assessment["missing"] is None else ""
+    return Cell(note="; ".join(filter(None, [leading.note, caution])), lead=leading.figure)
+
+
+def why_unreported(record: Record, hypothesis: Hypothesis) -> str:
+    if hypothesis.retired:
+        return "Retired, with no result"
+    return "No result was reported" if record.status == "withdrawn" else "No result yet"
+
+
+def excerpt(text: str, length: int) -> str:
+    """The start of a text, on one line, for a place that also leads to the whole of it."""
+    line = " ".join(text[: 4 * length].split())
+    if len(line) <= length:
+        return line
+    cut = line[:length]
+    return (cut.rpartition(" ")[0] if " " in cut[-20:] else cut) + "…"
+
+
+def person(record: Record, event_number: int, part: str, otherwise: str) -> str:
+    """A name, or what stands for it where it is hidden or was erased."""
+    return record.name_in(event_number, part) or otherwise
