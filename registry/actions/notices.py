@@ -1,0 +1,67 @@
+"""What happens to a sealed trial besides amendments and results. Each is an event in the log."""
+
+from django.db import transaction
+
+from registry import permissions, policies
+from registry.actions.steps import begin, record_event
+from registry.errors import Conflict, Fault, Forbidden
+from registry.inputs.base import parse, refuse_if
+from registry.inputs.trial import DecisionInput, EmbargoInput, ReasonInput
+from registry.models import Hypothesis, Trial
+from registry.permissions import Viewer, today
+
+
+@transaction.atomic
+def stop_trial(*, trial_id: str, fields: object, by: Viewer) -> Trial:
+    """Record that the trial stopped early. Its interim results open, and final ones can still be added."""
+    access, user = begin(trial_id, by, "manage", "stop")
+    record_event(access.trial, "stopped", by=user, notice=parse(ReasonInput, fields).model_dump())
+    return access.trial
+
+
+@transaction.atomic
+def withdraw_trial(*, trial_id: str, fields: object, by: Viewer) -> Trial:
+    access, user = begin(trial_id, by, "manage", "withdraw")
+    record_event(access.trial, "withdrawn", by=user, notice=parse(ReasonInput, fields).model_dump())
+    return access.trial
+
+
+@transaction.atomic
+def record_decision(*, trial_id: str, fields: object, by: Viewer) -> Trial:
+    """Record what the team decided. A later decision stands beside an earlier one."""
+    access, user = begin(trial_id, by, "edit", "annotate")
+    trial, decision = access.trial, parse(DecisionInput, fields)
+    if trial.status == "sealed" and not trial.reported_count:
+        raise Conflict("A decision follows a result. Add one first, or record that the trial stopped.")
+    keys = set(Hypothesis.objects.filter(trial=trial).values_list("key", flat=True))
+    unknown = [(index, key) for index, key in enumerate(decision.acted_on) if key not in keys]
+    refuse_if([Fault(f"/acted_on/{index}", f"This trial has no hypothesis {key}.") for index, key in unknown])
+    record_event(trial, "decided", by=user, notice=decision.model_dump())
+    return trial
+
+
+@transaction.atomic
+def change_embargo(*, trial_id: str, fields: object, by: Viewer) -> Trial:
+    access, user = begin(trial_id, by, "manage", "annotate")
+    trial, change = access.trial, parse(EmbargoInput, fields)
+    policies.check_embargo_can_change(trial)
+    assert trial.sealed_at is not None
+    refuse_if(policies.faults_in_embargo(change.embargo_until, trial.sealed_at.date()))
+    notice = {"reason": change.reason, "embargo_until": (change.embargo_until or today()).isoformat()}
+    record_event(trial, "embargo", by=user, notice=notice)
+    return trial
+
+
+@transaction.atomic
+def set_hidden(*, trial_id: str, hidden: bool, fields: object, by: Viewer) -> Trial:
+    """Staff hide an abusive record behind a stub, or show it again. They can change nothing in it."""
+    user = permissions.check_has_full_scope(by)
+    trial = permissions.access_to(trial_id, by, lock=True).trial
+    if not user.is_staff:
+        raise Forbidden("Only the registry's staff can hide a record.")
+    if trial.status == "draft":
+        raise Conflict("A draft is private already.")
+    if trial.hidden == hidden:
+        raise Conflict("This record is already hidden." if hidden else "This record is not hidden.")
+    record_event(trial, "hidden", by=user, notice=parse(ReasonInput, fields).model_dump() | {"hidden": hidden})
+    return trial

@@ -1,0 +1,130 @@
+"""Asking experts for a prior, each unseen by the others, and pooling their answers by a rule fixed in advance."""
+
+from dataclasses import replace
+from typing import Any
+
+from django.db import transaction
+
+from accounts import mail
+from calculations import pool_priors
+from registry import permissions, secret_links
+from registry.actions.drafting import open_plan, save_plan
+from registry.actions.erasure import erase_subject
+from registry.actions.members import clean_email
+from registry.actions.steps import note
+from registry.errors import Conflict, NotFound
+from registry.inputs.base import Fields, parse, refuse_if
+from registry.inputs.hypothesis import faults_in_numbers, patched
+from registry.inputs.panel import AnswerInput, PanelInput
+from registry.models import Panel, Panellist, Trial
+from registry.panels import find_expert
+from registry.permissions import Viewer
+
+
+def _subject(expert: Panellist) -> str:
+    return f"panellist:{expert.pk}"
+
+
+def _unrevealed(trial: Trial, key: str) -> Panel:
+    panel = Panel.objects.filter(trial=trial, key=key, sealed=False).first()
+    if panel is None:
+        raise NotFound("This hypothesis has no open panel.")
+    if panel.pooled is not None:
+        raise Conflict("This panel's answers have been revealed, and stand as they are.")
+    return panel
+
+
+@transaction.atomic
+def open_panel(*, trial_id: str, key: str, fields: object, by: Viewer) -> list[tuple[Panellist, str]]:
+    """Each expert with their token, which is never available again."""
+    trial, plan, user = open_plan(trial_id, by)
+    if (hypothesis := plan.hypotheses.get(key)) is None:
+        raise NotFound("This trial has no hypothesis with that key.")
+    sent = parse(PanelInput, fields)
+    if not hypothesis["statement"]:
+        raise Conflict("State the hypothesis first: it is the question that the panel answers.")
+    if hypothesis["design"] != "superiority":
+        raise Conflict("A panel gives a point prior, which only a test of superiority takes.")
+    if Panel.objects.filter(trial=trial, key=key, sealed=False).exists():
+        raise Conflict("This hypothesis already has a panel.")
+    panel = Panel.objects.create(trial=trial, key=key, question=hypothesis["statement"], rule=sent.rule)
+    seats = []
+    for index, each in enumerate(sent.panellists):
+        token = secret_links.new_token()
+        expert = panel.panellists.create(name=each.name, weight=each.weight, token_hash=secret_links.digest(token))
+        seats.append((expert, token))
+        if each.email:
+            body = (
+                f"{user.name or 'A researcher'} asks how likely you think this is:\n\n{panel.question}\n\n"
+                f"You need no account. This link is yours alone:\n{secret_links.address('panel', token)}\n"
+            )
+            to = clean_email(each.email, f"/panellists/{index}/email")
+            mail.queue(to=to, subject="Your opinion is asked before a trial", body=body)
+    note(trial, user, "panel_opened", panel=panel.pk)
+    return seats
+
+
+def _locked_expert(token: str) -> Panellist:
+    permissions.find_trial(find_expert(token).panel.trial.public_id, lock=True)
+    return find_expert(token)
+
+
+@transaction.atomic
+def answer_panel(*, token: str, fields: object) -> None:
+    """An expert may change their answer until the answers are revealed."""
+    expert = _locked_expert(token)
+    if expert.panel.pooled is not None:
+        raise Conflict("This panel has closed, and its answers can no longer change.")
+    answer = parse(AnswerInput, fields)
+    refuse_if(faults_in_numbers({"prior": answer.prior}))
+    expert.prior, expert.reason = answer.prior, answer.reason
+    expert.save()
+
+
+@transaction.atomic
+def reveal_panel(*, trial_id: str, key: str, by: Viewer) -> float:
+    """Close the panel, and make its pooled answer the hypothesis's prior."""
+    trial, plan, user = open_plan(trial_id, by)
+    panel = _unrevealed(trial, key)
+    answers = list(panel.panellists.exclude(prior=None).order_by("id").values_list("prior", "weight"))
+    if len(answers) < 2:
+        raise Conflict("At least two experts must answer before the answers are revealed.")
+    priors, weights = zip(*answers, strict=True)
+    # Six figures, so that the prior survives being shown in a form and typed back.
+    panel.pooled = pooled = min(float(f"{pool_priors(priors, weights, panel.rule):.6g}"), max(priors))
+    panel.save()
+    change = patched(plan.changes.get(key, {"key": key}), {"prior": pooled})
+    save_plan(trial, replace(plan, changes={**plan.changes, key: change}), user, "panel_revealed")
+    return pooled
+
+
+@transaction.atomic
+def cancel_panel(*, trial_id: str, key: str, by: Viewer) -> None:
+    """Possible only while the answers are unseen."""
+    trial, _, user = open_plan(trial_id, by)
+    _unrevealed(trial, key).delete()
+    note(trial, user, "panel_cancelled")
+
+
+def seal_panel(panel: Panel, event_number: int, experts: dict[str, tuple[str, Any]]) -> Fields:
+    """The panel as a hypothesis's row holds it. Names go into `experts`, to be logged as parts that can be erased."""
+    seats, answers = list(panel.panellists.order_by("id")), []
+    for expert in seats:
+        if expert.prior is not None:
+            part = f"panellist-{len(experts)}"
+            experts[part] = _subject(expert), {"name": expert.name} if expert.name else {}
+            answers.append({"prior": expert.prior, "reason": expert.reason, "weight": expert.weight, "part": part})
+    panel.panellists.update(name="")
+    panel.sealed = True
+    panel.save()
+    facts = {"question": panel.question, "rule": panel.rule, "pooled": panel.pooled, "invited": len(seats)}
+    return facts | {"event": event_number, "answers": answers}
+
+
+@transaction.atomic
+def erase_expert_name(*, token: str) -> None:
+    """An expert has no account to close, so their own link erases their name. Their answer stays."""
+    expert = _locked_expert(token)
+    expert.name = ""
+    expert.save()
+    erase_subject(expert.panel.trial, _subject(expert))

@@ -1,0 +1,98 @@
+"""Attaching results to a sealed trial."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db import transaction
+
+from registry import permissions
+from registry.actions.files import store_file
+from registry.actions.steps import begin, record_event
+from registry.errors import Conflict, Invalid
+from registry.inputs.base import Fields
+from registry.inputs.result import FINAL
+from registry.models import Trial
+from registry.permissions import Viewer, is_open
+from registry.reading import event_from, result_from
+from registry.record import Hypothesis, Result
+from registry.rows import result_columns
+from registry.submissions import Batch, read_batch
+
+
+@dataclass(frozen=True)
+class Original:
+    """The file that results were read from, which is kept with them."""
+
+    name: str
+    kind: str  # "results_table" or "outside_record"
+    content: bytes
+
+
+@transaction.atomic
+def submit_results(
+    *,
+    trial_id: str,
+    results: object,
+    by: Viewer,
+    sources: Sequence[Fields | None] | None = None,
+    original: Original | None = None,
+) -> list[tuple[Hypothesis, Result]]:
+    """Assess and store one result or a list of them, all or nothing. `sources` says where each row came from."""
+    access, user = begin(trial_id, by, "submit", "submit")
+    trial, is_list = access.trial, isinstance(results, list)
+    batch = read_batch(access, results if isinstance(results, list) else [results])
+    if any(submission.fields.get("look", FINAL) != FINAL for submission in batch.submissions):
+        permissions.check_can(access, "submit_interim")
+    _refuse_unless_ready(batch, is_list)
+
+    rows, hypotheses = [], []
+    for position, submission in enumerate(batch.submissions):
+        assert submission.hypothesis is not None
+        hypotheses.append(submission.hypothesis)
+        row = result_columns(submission.fields)
+        row["trial_id"], row["event_number"], row["position"] = trial.pk, trial.event_count, position
+        row["version_number"] = submission.hypothesis.counted.version
+        row["source"] = sources[position] if sources else None
+        row["assessment"], row["combined"] = submission.assessment, submission.combined
+        rows.append(row)
+    notice = original and {"file": store_file(trial, **vars(original), sealed=True)}
+    counts = _counts(trial, batch)
+    stored = record_event(
+        trial, "results", by=user, notice=notice, results=rows, plan_hashes=batch.plan_hashes, counts=counts
+    )
+
+    event = event_from(stored, has_closed_results=False)
+    finals = {row["key"] for row in rows if row["look"] == FINAL}
+    finals |= {key for key, looks in batch.looks.items() if FINAL in looks}
+    opened = (is_open(row["look"], has_final=row["key"] in finals, status=trial.status) for row in rows)
+    return [
+        (hypothesis, result_from(row, trial.public_id, event, closed=not is_opened))
+        for hypothesis, row, is_opened in zip(hypotheses, rows, opened, strict=True)
+    ]
+
+
+def _refuse_unless_ready(batch: Batch, is_list: bool) -> None:
+    faults = [
+        fault.under(f"/{index}" if is_list else "")
+        for index, submission in enumerate(batch.submissions)
+        for fault in submission.faults + submission.conflicts
+    ]
+    if faults:
+        raise (Invalid if any(submission.faults for submission in batch.submissions) else Conflict)(faults)
+
+
+def _counts(trial: Trial, batch: Batch) -> dict[str, int]:
+    def reports(look: str) -> bool:
+        return is_open(look, has_final=False, status=trial.status)
+
+    newly_reported = {
+        hypothesis.key: hypothesis.retired
+        for submission in batch.submissions
+        if (hypothesis := submission.hypothesis)
+        and reports(submission.fields["look"])
+        and not any(map(reports, batch.looks.get(hypothesis.key, ())))
+    }
+    return {
+        "reported_count": trial.reported_count + len(newly_reported),
+        "awaited_count": trial.awaited_count - sum(not retired for retired in newly_reported.values()),
+    }

@@ -1,0 +1,138 @@
+"""Sealing a plan: the first version, and each amendment."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.models import User
+from accounts.verification import has_trusted_email
+from registry import declarations, policies, search
+from registry.actions.drafting import check_unchanged, open_plan
+from registry.actions.panels import seal_panel
+from registry.actions.steps import begin, record_event
+from registry.drafts import WorkingPlan, plan_over_sealed
+from registry.errors import Forbidden, Invalid
+from registry.inputs.base import parse, refuse_if
+from registry.inputs.trial import (
+    AmendmentDeclaration,
+    AmendmentInput,
+    SealInput,
+    details_of,
+    faults_in_details,
+    match_key,
+)
+from registry.models import Draft, File, OutsideId, Trial
+from registry.permissions import Viewer, today
+from registry.plan_checks import Checker, read_body
+from registry.rows import hypothesis_columns
+from registry.tables import Row
+
+
+@transaction.atomic
+def seal_trial(*, trial_id: str, fields: object, by: Viewer, expected: str | None = None) -> Trial:
+    """Make the draft version 1. `expected` is the revision that the signer checked."""
+    trial, plan, user = open_plan(trial_id, by, "change_draft")
+    check_unchanged(expected, plan.revision)
+    checker = Checker(trial, plan)
+    seal, _, faults = read_body(SealInput, fields)
+    if seal:
+        faults += policies.faults_in_embargo(seal.embargo_until, today())
+    refuse_if(faults + checker.faults_before_sealing())
+    assert seal is not None
+    Draft.objects.filter(trial=trial).delete()
+    return _seal(checker, user, declared=seal.data_seen, embargo_until=seal.embargo_until)
+
+
+@transaction.atomic
+def seal_amendment(*, trial_id: str, fields: object, by: Viewer, expected: str | None = None) -> Trial:
+    """Seal the changes that were saved to a sealed trial's draft."""
+    trial, plan, user = open_plan(trial_id, by, "amend")
+    check_unchanged(expected, plan.revision)
+    declaration = parse(AmendmentDeclaration, fields)
+    checker = Checker(trial, plan)
+    refuse_if(checker.faults_before_sealing())
+    Draft.objects.filter(trial=trial).delete()
+    return _seal(checker, user, declared=declaration.data_seen, reason=declaration.reason)
+
+
+@transaction.atomic
+def amend_trial(*, trial_id: str, fields: object, by: Viewer) -> Trial:
+    """Seal an amendment in one step. Changes saved to the draft are left there."""
+    access, user = begin(trial_id, by, "edit", "amend")
+    amendment, hypotheses, faults = read_body(AmendmentInput, fields)
+    plan = plan_over_sealed(access.trial, Draft(details=details_of(amendment) if amendment else {}))
+    changes, more = Checker(access.trial, plan, with_panels=False).apply(hypotheses, complete=True)
+    refuse_if(faults + faults_in_details(plan.details) + [fault.under("/hypotheses") for fault in more])
+    assert amendment is not None
+    checker = Checker(access.trial, replace(plan, changes=changes), with_panels=False)
+    return _seal(checker, user, declared=amendment.data_seen, reason=amendment.reason)
+
+
+def _seal(
+    checker: Checker, signer: User, *, declared: str, reason: str | None = None, embargo_until: date | None = None
+) -> Trial:
+    trial, plan = checker.trial, checker.plan
+    if not has_trusted_email(signer):
+        raise Forbidden("Confirm your e-mail address before you seal. The link is in the message that we sent you.")
+    if trial.version and not (plan.has_changes or checker.panels):
+        raise Invalid("This amendment changes nothing. Change a detail or a hypothesis, or add a file.")
+    data_seen, lowered_because = declarations.effective(declared, trial, plan, signer)
+    version = {
+        "trial_id": trial.pk,
+        "number": trial.version + 1,
+        "event_number": trial.event_count,
+        "reason": reason,
+        "declared": declared,
+        "data_seen": data_seen,
+        "lowered_because": lowered_because,
+        "embargo_until": embargo_until,
+        "files": plan.files,
+        **plan.details,
+    }
+    experts: dict[str, tuple[str, Any]] = {}
+    hypotheses = list(_hypothesis_rows(checker, experts))
+    _cite(trial, plan.details["outside_ids"] or [])
+    if plan.files:
+        digests = [file["sha256"] for file in plan.files]
+        File.objects.filter(trial=trial, sealed=False, sha256__in=digests).update(sealed=True)
+    search.index_trial(trial, _searchable_text(plan))
+    kind = "amended" if trial.version else "sealed"
+    record_event(trial, kind, by=signer, version=version, hypotheses=hypotheses, experts=experts)
+    return trial
+
+
+def _hypothesis_rows(checker: Checker, experts: dict[str, tuple[str, Any]]) -> Iterator[Row]:
+    trial, plan = checker.trial, checker.plan
+    changed = {*plan.changed_keys, *checker.panels}
+    for position, (key, fields) in enumerate(plan.hypotheses.items()):
+        if key not in changed:
+            continue
+        before = plan.sealed_rows.get(key)
+        if before and before["links"] == fields["links"]:
+            pins = before["pins"]
+        else:
+            pins = checker.resolve_links(fields)[0] if fields["links"] else None
+        if key in checker.panels:
+            panel = seal_panel(checker.panels[key], trial.event_count, experts)
+        else:
+            panel = before["panel"] if before and before["prior"] == fields["prior"] else None
+        place = {"trial_id": trial.pk, "version_number": trial.version + 1, "position": position}
+        yield place | hypothesis_columns(fields) | {"pins": pins, "panel": panel}
+
+
+def _cite(trial: Trial, outside_ids: list[str]) -> None:
+    now = timezone.now()
+    rows = [OutsideId(trial=trial, value=value, match_key=match_key(value), added_at=now) for value in outside_ids]
+    OutsideId.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def _searchable_text(plan: WorkingPlan) -> str:
+    details = plan.details
+    words = [details["title"], details["summary"], details["sponsor"]]
+    words += [item for name in ("conditions", "interventions", "outside_ids") for item in details[name] or ()]
+    words += [fields[name] for fields in plan.hypotheses.values() for name in ("statement", "outcome")]
+    return "\n".join(filter(None, words))

@@ -1,0 +1,22 @@
+from django.apps import AppConfig
+from django.db.models.signals import post_migrate
+
+from audit import triggers
+
+
+class RegistryConfig(AppConfig):
+    name = "registry"
+
+    def ready(self) -> None:
+        from registry import search
+
+        post_migrate.connect(search.install, sender=self)
+        sealed = ("event", "version", "hypothesis", "result", "outsideid", "activity")
+        triggers.protect(*(f"registry_{table}" for table in sealed))
+        triggers.protect("registry_file", delete_when="OLD.sealed", update_when="OLD.sealed")
+        triggers.protect(
+            "registry_trial",
+            delete_when="OLD.status <> 'draft'",
+            update_when="OLD.status <> 'draft' AND (NEW.status = 'draft' OR NEW.public_id <> OLD.public_id"
+            " OR NEW.sealed_at <> OLD.sealed_at OR NEW.due_on <> OLD.due_on OR NEW.event_count < OLD.event_count)",
+        )

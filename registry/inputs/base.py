@@ -1,0 +1,136 @@
+"""The shapes that all inputs share, and their faults in our own words."""
+
+from collections.abc import Iterable, Mapping
+from datetime import date
+from difflib import get_close_matches
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic_core import ErrorDetails
+
+from registry import limits
+from registry.errors import Fault, Invalid
+
+Fields = dict[str, Any]
+
+
+class Input(BaseModel):
+    # Strict, so that `true` is never a prior of 1. Built on first use, so that `calc` pays only for its own.
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, defer_build=True)
+
+
+Shape = TypeVar("Shape", bound=Input)
+
+
+def text(*, at_most: int, at_least: int = 0) -> StringConstraints:
+    # PostgreSQL cannot store NUL, and SVG and PDF metadata cannot hold the other control characters.
+    return StringConstraints(
+        strip_whitespace=True, min_length=at_least, max_length=at_most, pattern=r"^[^\x00-\x08\x0b\x0c\x0e-\x1f]*$"
+    )
+
+
+def _day(value: object) -> object:
+    try:
+        return date.fromisoformat(value) if isinstance(value, str) else value
+    except ValueError:
+        raise ValueError("Give a real date as year-month-day, such as 2027-03-31.") from None
+
+
+Text = Annotated[str, text(at_most=limits.TEXT_CHARACTERS)]
+RequiredText = Annotated[str, text(at_least=1, at_most=limits.TEXT_CHARACTERS)]
+Line = Annotated[str, text(at_least=1, at_most=500)]
+Day = Annotated[date, BeforeValidator(_day)]
+Email = Annotated[str, text(at_least=3, at_most=254), Field(examples=["colleague@example.org"])]
+
+_WHEN_MISSING = {
+    "key": "Give the hypothesis a short key, such as H1.",
+    "hypothesis": "Give the key of the hypothesis, such as H1.",
+    "statement": "State the hypothesis in a sentence.",
+    "justification": "Give a justification: say why the prior is what it is.",
+    "scale": "Give the scale of the effect: ratio or difference.",
+    "direction": "Give the direction that the hypothesis predicts: lower, higher or either.",
+    "data_seen": "Declare what outcome data have been seen: none, blinded or unblinded.",
+    "title": "Give the trial a title.",
+    "reason": "Give a reason.",
+}
+_WHEN_MISTYPED = {
+    "float_type": "a number, without quotes",
+    "finite_number": "a finite number",
+    "int_type": "a whole number, without quotes",
+    "string_type": "text",
+    "string_unicode": "valid Unicode text",
+    "string_pattern_mismatch": "text without control characters",
+    "bool_type": "true or false",
+    "list_type": "a list",
+    "dict_type": "an object with named fields",
+    "model_type": "an object with named fields",
+    "date_type": "a date such as 2027-03-31",
+}
+
+
+def missing(name: str) -> str:
+    return _WHEN_MISSING.get(name, f"Give the {name.replace('_', ' ')}.")
+
+
+def _sentence(error: ErrorDetails, shape: type[Input]) -> str:
+    name = next((str(step) for step in reversed(error["loc"]) if isinstance(step, str)), "")
+    subject = f"“{name}”" if name else "This"
+    kind, context = error["type"], error.get("ctx", {})
+    if kind == "extra_forbidden":
+        near = get_close_matches(name[:64].lower(), shape.model_fields, n=1) if len(error["loc"]) == 1 else []
+        return f"There is no field “{name[:64]}”. " + (f"Did you mean “{near[0]}”?" if near else "Remove it.")
+    if name and (kind in ("missing", "string_too_short") or (error["input"] is None and name in _WHEN_MISSING)):
+        return missing(name)
+    if kind == "value_error":
+        return str(context["error"])
+    if kind == "literal_error":
+        return f"{subject} must be {context['expected']}.".replace("'", "")
+    if kind == "string_too_long":
+        return f"{subject} is too long. Shorten it to {context['max_length']:,} characters."
+    if kind == "too_long":
+        return f"{subject} has too many entries. Give at most {context['max_length']:,}."
+    if kind == "too_short":
+        return f"{subject} has too few entries. Give at least {context['min_length']:,}."
+    if kind in _WHEN_MISTYPED:
+        return f"{subject} must be {_WHEN_MISTYPED[kind]}."
+    return f"{subject} is not valid. {error['msg']}."
+
+
+def faults_of(error: ValidationError, shape: type[Input]) -> list[Fault]:
+    return [
+        Fault(
+            "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in each["loc"]),
+            _sentence(each, shape),
+        )
+        for each in error.errors(include_url=False)
+    ]
+
+
+def parse(shape: type[Shape], sent: object) -> Shape:
+    """Check what was sent against its shape, or raise `Invalid` with every fault."""
+    try:
+        return shape.model_validate(sent)
+    except ValidationError as error:
+        raise Invalid(faults_of(error, shape)) from None
+
+
+def field_at(pointer: str) -> str:
+    return pointer.split("/")[1] if pointer else ""
+
+
+def sound_part(sent: object, faults: Iterable[Fault], shape: type[Input]) -> Fields:
+    """The fields that have the right shape, so that their meaning can be checked in the same round."""
+    if not isinstance(sent, Mapping):
+        return {}
+    at_fault = {field_at(fault.pointer) for fault in faults}
+    return {name: value for name, value in sent.items() if name in shape.model_fields and name not in at_fault}
+
+
+def faults_from(problems: Iterable[tuple[str, str]], *, only: Mapping[str, Any] | None = None) -> list[Fault]:
+    """The maths' problems as faults; with `only`, those about fields that it gives a value."""
+    return [Fault(*problem) for problem in problems if only is None or only.get(field_at(problem[0])) is not None]
+
+
+def refuse_if(faults: list[Fault]) -> None:
+    if faults:
+        raise Invalid(faults)

@@ -1,0 +1,138 @@
+"""A trial's details, and the bodies of the acts that move its record on."""
+
+import re
+import unicodedata
+from calendar import monthrange
+from datetime import date
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field, SkipValidation
+
+from calculations.timing import DataSeen
+from registry.errors import Fault
+from registry.inputs.base import Day, Email, Fields, Input, Line, RequiredText, Text, text
+from registry.inputs.hypothesis import HypothesisChange, HypothesisInput, Key
+
+Phase = Literal["early_1", "1", "1/2", "2", "2/3", "3", "4", "not_applicable"]
+Role = Literal["owner", "editor", "analyst"]
+
+
+def first_day(day_or_month: str) -> date:
+    return date.fromisoformat((day_or_month + "-01")[:10])
+
+
+def last_day(day_or_month: str) -> date:
+    day = first_day(day_or_month)
+    return day if len(day_or_month) == 10 else day.replace(day=monthrange(day.year, day.month)[1])
+
+
+def _day_or_month(value: str) -> str:
+    try:
+        if not value or (re.fullmatch(r"(19|20|21)\d\d-\d\d(-\d\d)?", value, re.ASCII) and first_day(value)):
+            return value
+    except ValueError:
+        pass
+    raise ValueError("Give a real date as year-month-day (2027-03-31), or a month alone (2027-03).")
+
+
+def match_key(outside_id: str) -> str:
+    """What two spellings of one outside id share, so that a space or a hyphen cannot hide a sibling record."""
+    plain = unicodedata.normalize("NFKC", outside_id).upper()
+    if nct := re.search(r"NCT[\W_]*0*(\d{1,8})(?!\d)", plain, re.ASCII):
+        return f"NCT{nct[1]:0>8}"
+    return "".join(filter(str.isalnum, plain))
+
+
+def _outside_id(value: str) -> str:
+    key = match_key(value)
+    if len(key) < 4 or len(key) > 100:
+        raise ValueError("Give the trial's id in another registry, such as NCT01206062 or ISRCTN50189673.")
+    return key if re.fullmatch(r"NCT\d{8}", key) else value
+
+
+DayOrMonth = Annotated[str, text(at_most=10), AfterValidator(_day_or_month), Field(examples=["2027-03"])]
+OutsideId = Annotated[str, text(at_least=1, at_most=100), AfterValidator(_outside_id), Field(examples=["NCT01206062"])]
+Title = Annotated[str, text(at_least=1, at_most=1_000)]
+
+
+class Details(Input):
+    title: Title = Field(None)  # type: ignore[assignment]  # may be left out, but never cleared
+    summary: Text | None = None
+    phase: Phase | None = None
+    conditions: Annotated[list[Line], Field(max_length=100)] | None = None
+    interventions: Annotated[list[Line], Field(max_length=100)] | None = None
+    sponsor: Annotated[str, text(at_most=500)] | None = None
+    outside_ids: Annotated[list[OutsideId], Field(max_length=20)] | None = None
+    start_date: DayOrMonth | None = None
+    primary_completion_date: DayOrMonth | None = None
+
+
+DETAILS = tuple(Details.model_fields)
+NO_DETAILS: Fields = dict.fromkeys(DETAILS)
+
+
+# Hypotheses are checked one by one, against what is already sealed; the types here describe them.
+class TrialChange(Details):
+    """The details to change. `hypotheses`, if sent, replaces the draft's whole list."""
+
+    hypotheses: list[SkipValidation[HypothesisInput]] = []
+
+
+class TrialInput(TrialChange):
+    title: Title
+
+
+class SealInput(Input):
+    data_seen: DataSeen
+    embargo_until: Day | None = Field(None, description="The day on which the record becomes public.")
+
+
+class AmendmentDeclaration(Input):
+    reason: RequiredText
+    data_seen: DataSeen
+
+
+class AmendmentInput(AmendmentDeclaration, Details):
+    """New hypotheses whole; changed ones as their key and the changed fields."""
+
+    hypotheses: list[SkipValidation[HypothesisChange]] = []
+
+
+class ReasonInput(Input):
+    reason: RequiredText
+
+
+class EmbargoInput(ReasonInput):
+    embargo_until: Day | None = Field(description="The new last day, or null to make the record public now.")
+
+
+class DecisionInput(Input):
+    decision: RequiredText = Field(description="What the team decided to do.")
+    interpretation: Text | None = Field(None, description="Mechanism, other evidence and the quality of the study.")
+    acted_on: Annotated[list[Key], Field(max_length=1_000)] = Field([], description="The hypotheses acted on.")
+
+
+class FileInput(Input):
+    name: Annotated[str, text(at_least=1, at_most=255)]
+    kind: Literal["protocol", "analysis_plan"]
+
+
+class MemberInput(Input):
+    email: Email
+    role: Role
+
+
+class ReviewerLinkInput(Input):
+    label: Annotated[str, text(at_most=200)] = Field("", description="A reminder of whom it is for.")
+    nameless: bool = Field(False, description="Hide names, ids, sources, files and the bundle.")
+
+
+def details_of(sent: Details) -> Fields:
+    return sent.model_dump(include=sent.model_fields_set & set(DETAILS))
+
+
+def faults_in_details(details: dict[str, Any]) -> list[Fault]:
+    start, end = details["start_date"], details["primary_completion_date"]
+    if start and end and last_day(end) < first_day(start):
+        return [Fault("/primary_completion_date", "The primary completion date must not be before the start date.")]
+    return []

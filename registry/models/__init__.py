@@ -1,0 +1,23 @@
+from registry.models.panel import Panel, Panellist
+from registry.models.people import Activity, Invitation, Member, ReviewerLink
+from registry.models.result import Result
+from registry.models.trial import Draft, Event, File, OutsideId, SearchText, Trial
+from registry.models.version import Hypothesis, Version
+
+__all__ = [
+    "Activity",
+    "Draft",
+    "Event",
+    "File",
+    "Hypothesis",
+    "Invitation",
+    "Member",
+    "OutsideId",
+    "Panel",
+    "Panellist",
+    "Result",
+    "ReviewerLink",
+    "SearchText",
+    "Trial",
+    "Version",
+]

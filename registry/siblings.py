@@ -1,0 +1,80 @@
+"""Stubs, and records that cite the same outside id. These change without an event, so no cache holds them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from django.db.models import QuerySet
+
+from registry.inputs.trial import match_key
+from registry.models import OutsideId, Trial
+from registry.permissions import ANYONE, Access, accesses_to
+
+SHOWN_AT_MOST = 200
+
+
+@dataclass(frozen=True)
+class Stub:
+    """All that anyone may know of a sealed record."""
+
+    id: str | None
+    outside_ids: list[str]
+    sealed_at: datetime | None
+    embargo_until: date | None
+    hidden: bool
+
+
+@dataclass(frozen=True)
+class Sibling:
+    id: str | None  # None, as are the title and the outside id, in a nameless view
+    title: str | None  # None too where only a stub may be seen
+    outside_id: str | None
+    added_at: datetime  # when it first cited the id
+    sealed_at: datetime | None
+    embargo_until: date | None
+    stub: bool
+
+
+def read_stubs(accesses: Sequence[Access]) -> list[Stub]:
+    cited: dict[int, list[str]] = {}
+    rows = OutsideId.objects.filter(trial__in=[access.trial for access in accesses if not access.nameless])
+    for key, value in rows.order_by("id").values_list("trial_id", "value"):
+        cited.setdefault(key, []).append(value)
+    return [
+        Stub(
+            id=None if access.nameless else access.trial.public_id,
+            # An id is free text too, and may be the abuse that the record was hidden for.
+            outside_ids=[] if access.trial.hidden else cited.get(access.trial.pk, []),
+            sealed_at=access.trial.sealed_at,
+            embargo_until=access.trial.embargo_until,
+            hidden=access.trial.hidden,
+        )
+        for access in accesses
+    ]
+
+
+def citing_the_same(trial: Trial, also: Iterable[str] = ()) -> QuerySet[OutsideId]:
+    """Other records' citations of any id that this one has ever cited, or is about to."""
+    keys = [*OutsideId.objects.filter(trial=trial).values_list("match_key", flat=True), *map(match_key, also)]
+    return OutsideId.objects.filter(match_key__in=keys).exclude(trial=trial)
+
+
+def read_siblings(access: Access) -> list[Sibling]:
+    """Oldest citation first. A stub has siblings too."""
+    citations: dict[int, OutsideId] = {}
+    for citation in citing_the_same(access.trial).select_related("trial").order_by("id")[:SHOWN_AT_MOST]:
+        citations.setdefault(citation.trial_id, citation)
+    named = not access.nameless
+    viewer = ANYONE if access.viewer.link_token else access.viewer
+    return [
+        Sibling(
+            id=other.trial.public_id if named else None,
+            title=other.trial.title if named and not other.stub else None,
+            outside_id=citations[other.trial.pk].value if named and not other.trial.hidden else None,
+            added_at=citations[other.trial.pk].added_at,
+            sealed_at=other.trial.sealed_at,
+            embargo_until=other.trial.embargo_until,
+            stub=other.stub,
+        )
+        for other in accesses_to([citation.trial for citation in citations.values()], viewer)
+    ]

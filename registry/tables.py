@@ -1,0 +1,84 @@
+"""Whole rows as dicts, by plain SQL. Building a queryset costs several times what these queries take to run."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from typing import Any, TypeVar
+
+from django.db import connections, models
+
+from audit.bulk import insert_rows
+from registry.models.fields import JSONText
+
+Row = dict[str, Any]
+Model = TypeVar("Model", bound=models.Model)
+
+
+@cache
+def _reader(model: type[models.Model]) -> tuple[str, list[str], list[tuple[str, Callable[..., Any], Any]]]:
+    connection = connections["default"]
+    fields = model._meta.concrete_fields
+    table = model._meta.db_table
+    converters = []
+    for field in fields:
+        column = field.get_col(table)
+        for convert in connection.ops.get_db_converters(column) + column.get_db_converters(connection):
+            converters.append((field.attname, convert, column))
+    columns = ", ".join(f'{table}."{field.column}"' for field in fields)
+    return f"SELECT {columns} FROM {table} ", [field.attname for field in fields], converters
+
+
+def select(model: type[models.Model], clauses: str, parameters: Sequence[Any]) -> list[Row]:
+    """`clauses` is the SQL after FROM, written by us; users' values go in `parameters`."""
+    connection = connections["default"]
+    sql, names, converters = _reader(model)
+    with connection.cursor() as cursor:
+        cursor.execute(sql + clauses, parameters)
+        rows = [dict(zip(names, values, strict=True)) for values in cursor.fetchall()]
+    for name, convert, column in converters:
+        for row in rows:
+            if row[name] is not None:
+                row[name] = convert(row[name], column, connection)
+    return rows
+
+
+def select_one(model: type[Model], clauses: str, parameters: Sequence[Any]) -> Model | None:
+    rows = select(model, clauses, parameters)
+    return model.from_db("default", list(rows[0]), list(rows[0].values())) if rows else None
+
+
+def placeholders(values: Sequence[Any]) -> str:
+    return ", ".join(["%s"] * len(values))
+
+
+@cache
+def _needing_preparation(model: type[models.Model]) -> dict[str, models.Field]:
+    kinds = (JSONText, models.DateField)
+    return {field.attname: field for field in model._meta.concrete_fields if isinstance(field, kinds)}
+
+
+def _prepared(model: type[models.Model], rows: Sequence[Mapping[str, Any]]) -> list[list[Any]]:
+    connection, fields = connections["default"], _needing_preparation(model)
+    table = [list(row.values()) for row in rows]
+    for index, name in enumerate(rows[0]):
+        if field := fields.get(name):
+            for values in table:
+                if values[index] is not None:
+                    values[index] = field.get_db_prep_value(values[index], connection)
+    return table
+
+
+def insert(model: type[models.Model], rows: Sequence[Mapping[str, Any]]) -> None:
+    """Store rows that all have the same keys in the same order."""
+    if rows:
+        insert_rows(model._meta.db_table, list(rows[0]), _prepared(model, rows))
+
+
+def update(instance: models.Model, **values: Any) -> None:
+    for name, value in values.items():
+        setattr(instance, name, value)
+    assignments = ", ".join(f'"{name}" = %s' for name in values)
+    with connections["default"].cursor() as cursor:
+        cursor.execute(
+            f"UPDATE {instance._meta.db_table} SET {assignments} WHERE id = %s",
+            [*_prepared(type(instance), [values])[0], instance.pk],
+        )

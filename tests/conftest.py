@@ -1,0 +1,56 @@
+import os
+from pathlib import Path
+from unittest import mock
+
+import pytest
+from django.db.backends.base.operations import BaseDatabaseOperations
+
+from audit import triggers
+from tests import factories
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _flush_past_the_triggers():
+    flush = BaseDatabaseOperations.execute_sql_flush
+
+    def lifted(self, statements):
+        with triggers.lifted():
+            flush(self, statements)
+
+    with mock.patch.object(BaseDatabaseOperations, "execute_sql_flush", lifted):
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _own_signer(settings, tmp_path):
+    # The fork guard would take each rolled-back test for a restored backup.
+    settings.SIGNER_DIR = tmp_path / "log"
+    settings.CHECKPOINT_WAIT_SECONDS = 0
+
+
+@pytest.fixture(scope="session")
+def outside_data():
+    if not os.environ.get("BEFOREHAND_TEST_DATA"):
+        pytest.skip("BEFOREHAND_TEST_DATA does not name a folder of outside data")
+    return Path(os.environ["BEFOREHAND_TEST_DATA"]).resolve()
+
+
+@pytest.fixture
+def owner(db):
+    return factories.person("owner")
+
+
+@pytest.fixture
+def draft(owner):
+    return factories.draft(owner)
+
+
+@pytest.fixture
+def sealed(owner):
+    return factories.sealed(owner)
+
+
+@pytest.fixture
+def reported(owner, sealed):
+    factories.report(sealed, owner)
+    return sealed
