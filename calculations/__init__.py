@@ -10,6 +10,8 @@ from calculations.decisions import regrets, threshold
 from calculations.elicitation import fit_quantiles, pool_effect_priors, pool_priors
 from calculations.errors import InvalidInput
 from calculations.finding import Finding
+from calculations.lessons import coin_experiment, diagnostic_test, goodman_row
+from calculations.planning import plan
 from calculations.previews import bound_curve, effect_densities, prior_implies, rehearse
 from calculations.pvalues import parse_p
 
@@ -24,12 +26,16 @@ __all__ = [
     "bayes_factor_bound",
     "bound_curve",
     "carry_forward",
+    "coin_experiment",
+    "diagnostic_test",
     "effect_densities",
     "fit_quantiles",
+    "goodman_row",
     "heterogeneity",
     "joint_bound",
     "p_needed",
     "parse_p",
+    "plan",
     "pool_effect_priors",
     "pool_findings",
     "pool_priors",

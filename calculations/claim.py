@@ -106,6 +106,16 @@ class Claim:
             return self.worthwhile
         return self._on_side(self.worthwhile, self.sign)
 
+    def is_on_side(self, value: float, side: int) -> bool:
+        """Whether an effect on the natural scale is plainly above (1) or below (−1) no effect."""
+        # "A margin of 2 points" and "a fall of 5 mmHg" give a size, so a positive difference is on no side yet.
+        if self.direction == "either" or (self.scale == "difference" and value > 0):
+            return False
+        return to_analysis(value, self.scale) * side > 0
+
+    def side_words(self, side: int) -> str:
+        return f"{'above' if side > 0 else 'below'} {1 if self.scale == 'ratio' else 0}"
+
     def _on_side(self, value: float, side: int) -> float:
         effect = to_analysis(value, self.scale)
         return value if effect * side >= 0 else to_natural(-effect, self.scale)
@@ -184,8 +194,8 @@ def _check_together(read: Reader, claim: Claim) -> None:
         _check_lump(read, claim)
     else:
         _check_margin(read, claim)
-    if claim.worthwhile is not None and _is_on_side(claim, claim.worthwhile, -claim.sign):
-        side = _side_words(claim, claim.sign)
+    if claim.worthwhile is not None and claim.is_on_side(claim.worthwhile, -claim.sign):
+        side = claim.side_words(claim.sign)
         read.fault("/worthwhile", f"With {claim.direction} predicted, the smallest worthwhile effect must be {side}.")
 
 
@@ -197,22 +207,11 @@ def _check_margin(read: Reader, claim: Claim) -> None:
         read.fault("/direction", "Non-inferiority needs a direction: say whether lower or higher is better.")
     elif not claim.margin_size:
         read.fault("/margin", f"A test of {design} needs a margin other than no effect.")
-    elif claim.design == "non_inferiority" and claim.margin and _is_on_side(claim, claim.margin, claim.sign):
-        side = _side_words(claim, -claim.sign)
+    elif claim.design == "non_inferiority" and claim.margin and claim.is_on_side(claim.margin, claim.sign):
+        side = claim.side_words(-claim.sign)
         read.fault(
             "/margin", f"The margin is the worst acceptable effect. As {claim.direction} is better, it is {side}."
         )
-
-
-def _is_on_side(claim: Claim, value: float, side: int) -> bool:
-    # "A margin of 2 points" and "a fall of 5 mmHg" give a size, so a positive difference is on no side yet.
-    if claim.direction == "either" or (claim.scale == "difference" and value > 0):
-        return False
-    return to_analysis(value, claim.scale) * side > 0
-
-
-def _side_words(claim: Claim, side: int) -> str:
-    return f"{'above' if side > 0 else 'below'} {1 if claim.scale == 'ratio' else 0}"
 
 
 def _check_lump(read: Reader, claim: Claim) -> None:

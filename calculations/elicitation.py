@@ -36,7 +36,9 @@ def fit_quantiles(scale: Scale, values: Sequence[Any], probabilities: Sequence[A
     read = Reader()
     read.choice(scale or "", "/scale", "The scale", SCALES)
     effect = read.positive if scale == "ratio" else read.number
-    given = [effect(_present(value), f"/values/{index}", "Each effect") for index, value in enumerate(values)]
+    given = [
+        effect("" if value is None else value, f"/values/{index}", "Each effect") for index, value in enumerate(values)
+    ]
     levels = _probabilities(read, probabilities, "/probabilities", "Each probability")
     if len(values) < 2 or len(values) != len(probabilities):
         read.fault("/values", "Give two or more effects, one for each probability.")
@@ -117,10 +119,4 @@ def _shares(read: Reader, weights: Sequence[Any] | None, count: int) -> list[flo
 
 
 def _probabilities(read: Reader, values: Sequence[Any], pointer: str, name: str) -> list[float]:
-    numbers = [read.probability(_present(value), f"{pointer}/{index}", name) for index, value in enumerate(values)]
-    return [number for number in numbers if number is not None]
-
-
-def _present(value: Any) -> Any:
-    """In a list, None is a fault and not an omission."""
-    return "" if value is None else value
+    return [read.required_probability(value, f"{pointer}/{index}", name) for index, value in enumerate(values)]

@@ -1,5 +1,6 @@
 """Reading named numbers and choices from a mapping, gathering every fault."""
 
+import math
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any
@@ -64,6 +65,12 @@ class Reader:
         else:
             self.fault(pointer, f"{name} must be above 0 and below 1 (between 0% and 100%).")
         return None
+
+    def required_probability(self, value: object, pointer: str, name: str) -> float:
+        """NaN in place of None, for callers that `finish` before they use it."""
+        if value is None:
+            self.fault(pointer, f"{name} is missing.")
+        return self.probability(value, pointer, name) or math.nan
 
     def choice(self, value: object, pointer: str, name: str, choices: tuple[Any, ...]) -> Any:
         if value is None or value in choices:
