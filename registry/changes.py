@@ -18,20 +18,20 @@ class Change:
     after: Any
 
 
-def _flat(fields: Mapping[str, Any]) -> dict[str, Any]:
-    flat = dict(fields)
-    if "consequences" in flat:
-        consequences = flat.pop("consequences") or {}
-        flat |= {f"consequences.{name}": consequences.get(name) for name in Consequences.model_fields}
-    return flat
+def flat(fields: Mapping[str, Any]) -> dict[str, Any]:
+    named = dict(fields)
+    if "consequences" in named:
+        consequences = named.pop("consequences") or {}
+        named |= {f"consequences.{name}": consequences.get(name) for name in Consequences.model_fields}
+    return named
 
 
 def _between(key: str | None, before: Mapping[str, Any] | None, after: Mapping[str, Any]) -> Iterator[Change]:
     if before is None:
         yield Change(key, "hypothesis", None, after)
         return
-    old = _flat(before)
-    yield from (Change(key, name, old[name], value) for name, value in _flat(after).items() if old[name] != value)
+    old = flat(before)
+    yield from (Change(key, name, old[name], value) for name, value in flat(after).items() if old[name] != value)
 
 
 def changes_by_version(record: Record) -> dict[int, list[Change]]:

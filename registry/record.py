@@ -153,7 +153,7 @@ class Record:
 
     @cached_property
     def people(self) -> Mapping[tuple[int, str], Any]:
-        """{name, affiliation, orcid} by event number and part name, at the cost of one query. Erased ones are absent."""
+        """{name, affiliation, orcid} by event number and part name, in one query. Erased ones are absent."""
         return self.read_people()
 
     def name_in(self, event_number: int, part: str = "signer") -> str | None:

@@ -166,10 +166,10 @@ def faults_in_numbers(fields: Mapping[str, Any], *, only: Mapping[str, Any] | No
 def faults_before_sealing(fields: Mapping[str, Any]) -> list[Fault]:
     """All that keeps a hypothesis from being sealed, one fault a field."""
     faults = [Fault(f"/{name}", missing(name)) for name in REQUIRED if fields[name] is None]
-    if fields["prior"] is None and fields["effect_prior"] is None:
-        if fields["design"] == "superiority":
-            faults.append(Fault("/prior", "Give a prior: the probability that the hypothesis is true, such as 0.3."))
-        else:
-            faults.append(Fault("/effect_prior", "Non-inferiority and equivalence need a prior on the effect."))
+    if fields["effect_prior"] is None and fields["design"] != "superiority":
+        message = "Non-inferiority and equivalence need a prior on the effect, in place of a point prior."
+        faults.append(Fault("/effect_prior", message))
+    elif fields["effect_prior"] is None and fields["prior"] is None:
+        faults.append(Fault("/prior", "Give a prior: the probability that the hypothesis is true."))
     named = {fault.pointer for fault in faults}
     return faults + [fault for fault in faults_in_numbers(fields) if fault.pointer not in named]
