@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypedDict
+from typing import Any
+
+from typing_extensions import TypedDict
 
 from calculations.assessment import ComponentFields, Scale
 from calculations.claim import LEAST_KEPT_BY_CUT, Claim

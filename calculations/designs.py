@@ -4,7 +4,8 @@ These are normal approximations for a one-sided z-test. `drift` is the design ef
 """
 
 import math
-from typing import TypedDict
+
+from typing_extensions import TypedDict
 
 from calculations import normal
 from calculations.claim import Claim

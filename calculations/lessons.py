@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any, TypedDict
+from typing import Any
+
+from typing_extensions import TypedDict
 
 from calculations import bounds, designs, normal
 from calculations.assessment import Grade

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from typing import TypedDict
+
+from typing_extensions import TypedDict
 
 from calculations import bounds, normal
 from calculations.assessing import assess
