@@ -24,6 +24,8 @@ COMMANDS = {
     "token": Command("Print a new API token", needs_django=True),
     "audit": Command("Rebuild the log and compare every sealed row with it", needs_django=True),
     "rotate-key": Command("Start signing the log with a new key", needs_django=True),
+    "staff": Command("Let an account hide abusive records", needs_django=True),
+    "hide": Command("Hide an abusive record behind a stub", needs_django=True),
     "status": Command("Say whether the log is being signed and mail is being sent", needs_django=True, migrates=False),
     "backup": Command("Copy the database and the keys to one file, while serving", needs_django=True, migrates=False),
     "restore": Command("Fill an empty installation from a backup", needs_django=True, migrates=False),

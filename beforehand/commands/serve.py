@@ -15,13 +15,21 @@ from granian import Granian
 from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 
-from beforehand import processes, startup, worker
+from beforehand import folders, processes, startup, worker
 from beforehand.commands import CommandFailed
 
 THREADS = 4
+OF_THE_REAL_SITE = [
+    "DATABASE_URL",
+    "BEFOREHAND_PUBLIC_URL",
+    "BEFOREHAND_SECRET_KEY",
+    "BEFOREHAND_MAIL_URL",
+    "BEFOREHAND_TIMESTAMP_AUTHORITIES",
+]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--demo", action="store_true", help="serve example records, from a data folder of their own")
     parser.add_argument("--port", type=_port, default=os.environ.get("BEFOREHAND_PORT") or "8000", help="default: 8000")
     parser.add_argument(
         "--host",
@@ -43,6 +51,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     # Settings are read from the environment, here and in each child process.
     os.environ["BEFOREHAND_PORT"] = str(args.port)
+    if args.demo:
+        _keep_demo_apart()
     startup.load_django()
     if not args.host.is_loopback and not settings.IS_PUBLIC_SITE:
         raise CommandFailed(
@@ -51,12 +61,7 @@ def run(args: argparse.Namespace) -> int:
         )
     _check_port_is_free(args.host, args.port)
     startup.open_database()
-    greeting = _greeting()
-    if not args.no_worker:
-        from audit import signer
-
-        # So that a site that is ready has a key and a checkpoint to show.
-        signer.sign_checkpoint()
+    greeting = _prepare(args)
     connection.close()
 
     server = Granian(
@@ -76,6 +81,32 @@ def run(args: argparse.Namespace) -> int:
     with nullcontext() if args.no_worker else worker.running():
         server.serve(target_loader=_load_application, wrap_loader=False)
     return 0
+
+
+def _keep_demo_apart() -> None:
+    """Examples must never reach a real site's log, mail server or timestamp authority."""
+    os.environ["BEFOREHAND_DATA"] = str(folders.data_folder() / "demo")
+    for name in OF_THE_REAL_SITE:
+        os.environ.pop(name, None)
+        os.environ.pop(f"{name}_FILE", None)
+
+
+def _prepare(args: argparse.Namespace) -> list[str]:
+    """Returns the lines to greet the operator with."""
+    from audit import signer
+
+    greeting = [f"Beforehand is ready at {settings.SITE_URL}/"]
+    if args.demo:
+        from beforehand import demo
+
+        greeting += demo.prepare()
+    greeting.append(f"Data: {settings.DATA_DIR}")
+    if settings.EMAIL_BACKEND == "accounts.mail.FolderBackend":
+        greeting.append(f"Mail: no server is set, so messages are saved in {settings.EMAIL_FILE_PATH}")
+    if not args.no_worker:
+        # So that a site that is ready has a key and a checkpoint to show.
+        signer.sign_checkpoint()
+    return greeting
 
 
 def _load_application() -> Any:
@@ -108,13 +139,6 @@ def _check_port_is_free(host: ipaddress.IPv4Address | ipaddress.IPv6Address, por
     except OSError as error:
         reason = os.strerror(error.errno or 0).lower()
         raise CommandFailed(f"Cannot listen on {host} port {port}: {reason}. Choose another with --port.") from error
-
-
-def _greeting() -> list[str]:
-    lines = [f"Beforehand is ready at {settings.SITE_URL}/", f"Data: {settings.DATA_DIR}"]
-    if settings.EMAIL_BACKEND == "accounts.mail.FolderBackend":
-        lines.append(f"Mail: no server is set, so messages are saved in {settings.EMAIL_FILE_PATH}")
-    return lines
 
 
 def _greet_when_ready(host: ipaddress.IPv4Address | ipaddress.IPv6Address, port: int, lines: list[str]) -> None:

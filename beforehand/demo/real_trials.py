@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-Fields = dict[str, Any]
+from registry.inputs.base import Fields
 
 
 class RealTrial(NamedTuple):
@@ -13,10 +13,10 @@ class RealTrial(NamedTuple):
 
 def _details(name: str, question: str, *, about: str, source: str, **details: Any) -> Fields:
     return {
-        "title": f"{name}: {question} (real results, illustrative priors)",
-        "summary": f"{about} The results are the trial's own, from {source}. The priors, their justifications and the "
+        "title": f"{name}: {question} (illustrative priors)",
+        "summary": f"{about} The results are the trial’s own, from {source}. The priors, their justifications and the "
         "costs are illustrative: they were chosen for this demonstration after the results were known, and are not the "
-        "investigators'. The trial tested more hypotheses than are entered here.",
+        "investigators’. Only some of the trial’s outcomes are entered here.",
         **details,
     }
 
@@ -160,7 +160,7 @@ TOPCAT = RealTrial(
     _details(
         "TOPCAT",
         "spironolactone for heart failure",
-        about="3,445 adults with heart failure and preserved systolic function were assigned spironolactone or placebo.",
+        about="3,445 adults with heart failure were assigned spironolactone or placebo.",
         source=_record("NCT00094302"),
         phase="3",
         conditions=["Heart failure"],
@@ -237,7 +237,7 @@ ANDROMEDA_SHOCK = RealTrial(
                 worthwhile=0.9,
                 why="It is a normal prior on the log hazard ratio, centred on no effect, which finds benefit and harm "
                 "equally likely and puts 95% of its belief between 0.46 and 2.16.",
-                listed_in="the trial's published design, doi:10.1186/s13613-018-0398-2",
+                listed_in="the trial’s published design, doi:10.1186/s13613-018-0398-2",
                 consequences={
                     "action": "Guide resuscitation by capillary refill time",
                     "false_positive": "A bedside sign replaces a blood test that served patients better.",
@@ -281,7 +281,7 @@ PIONEER_6 = RealTrial(
                 design="non_inferiority",
                 margin=1.8,
                 effect_prior=[{"mean": 0, "sd": 0.5}],
-                why="It is a wide normal prior on the log hazard ratio, centred on no effect. The margin is the trial's.",
+                why="It is a wide normal on the log hazard ratio, centred on no effect. The margin is the trial’s.",
                 **_pioneer,
             ),
             _result(0.79, 0.57, 1.11, "< 0.0001"),

@@ -30,7 +30,6 @@ env = environ.FileAwareEnv()
 DATA_DIR = folders.make_private(folders.data_folder())
 IS_PUBLIC_SITE = bool(_public_url())
 SITE_URL = _public_url() or f"http://127.0.0.1:{setting('PORT', '8000')}"
-IS_DEMO = setting("DEMO") == "on"
 RATE_LIMITS_ON = setting("RATE_LIMITS") != "off"
 # Proxies in front of the web nodes, each of which adds an address to X-Forwarded-For.
 PROXY_COUNT = int(setting("PROXIES", "1" if IS_PUBLIC_SITE else "0"))
