@@ -101,7 +101,9 @@ def combine(trial: Trial, hypothesis: Hypothesis, result: Fields, linked: Linked
     counted, visited = identities_of(trial), {trial.public_id}
     # A link can name only what was sealed before it, so the earliest prior is among the linked ones.
     origins: list[tuple[Record, Hypothesis]] = []
-    findings, trials, left_out = [Finding.from_fields(result)], [], []
+    findings = [Finding.from_fields(result)]
+    trials: list[Fields] = []
+    left_out: list[Fields] = []
     while links:
         link = links.popleft()
         if link["trial"] in visited:
@@ -128,7 +130,7 @@ def combine(trial: Trial, hypothesis: Hypothesis, result: Fields, linked: Linked
             }
             trials.append(name | pin | {number: other.result.fields[number] for number in _NUMBERS})
 
-    combined = {"prior_from": None, "trials": trials, "left_out": left_out, "assessment": None}
+    combined: Fields = {"prior_from": None, "trials": trials, "left_out": left_out, "assessment": None}
     if trials:
         record, origin = min(origins, key=lambda found: found[1].history[0].sealed_at or 0)
         prior = {name: origin.counted.fields[name] for name in ("prior", "effect_prior")}

@@ -94,7 +94,7 @@ def answer_invitation(*, by: Viewer, accept: bool, token: str | None = None, inv
     user = permissions.check_has_full_scope(by)
     if token is not None:
         invitation = find_invitation(token)
-    elif found := invitations_for(user).filter(pk=invitation_id).first():
+    elif found := invitations_for(user).filter(pk=invitation_id or 0).first():
         invitation = found
     else:
         raise NotFound("You have no such invitation.")

@@ -90,8 +90,9 @@ def reveal_panel(*, trial_id: str, key: str, by: Viewer) -> float:
     if len(answers) < 2:
         raise Conflict("At least two experts must answer before the answers are revealed.")
     priors, weights = zip(*answers, strict=True)
+    rule: Any = panel.rule
     # Six figures, so that the prior survives being shown in a form and typed back.
-    panel.pooled = pooled = min(float(f"{pool_priors(priors, weights, panel.rule):.6g}"), max(priors))
+    panel.pooled = pooled = min(float(f"{pool_priors(priors, weights, rule):.6g}"), max(priors))
     panel.save()
     change = patched(plan.changes.get(key, {"key": key}), {"prior": pooled})
     save_plan(trial, replace(plan, changes={**plan.changes, key: change}), user, "panel_revealed")

@@ -116,10 +116,9 @@ def _hypothesis_rows(checker: Checker, experts: dict[str, tuple[str, Any]]) -> I
             pins = before["pins"]
         else:
             pins = checker.resolve_links(fields)[0] if fields["links"] else None
+        panel = before["panel"] if before and before["prior"] == fields["prior"] else None
         if key in checker.panels:
             panel = seal_panel(checker.panels[key], trial.event_count, experts)
-        else:
-            panel = before["panel"] if before and before["prior"] == fields["prior"] else None
         place = {"trial_id": trial.pk, "version_number": trial.version + 1, "position": position}
         yield place | hypothesis_columns(fields) | {"pins": pins, "panel": panel}
 

@@ -1,0 +1,1 @@
+"""Measures the product beside plain alternatives, in one run: `python -m benchmarks`."""

@@ -1,0 +1,35 @@
+"""Add sealed trials through the actions, and print their ids: `python -m benchmarks.seed TRIALS HYPOTHESES REPORTED`."""
+
+import sys
+
+from beforehand import startup
+from benchmarks import samples
+
+EMAIL = "researcher@example.org"
+
+
+def main(count: int, hypotheses: int, reported: int) -> None:
+    startup.load_django()
+    from django.db import connection, transaction
+
+    from accounts.models import User
+    from registry.actions.drafting import create_trial
+    from registry.actions.results import submit_results
+    from registry.actions.sealing import seal_trial
+    from registry.permissions import Viewer
+
+    by = Viewer(User.objects.get(email=EMAIL))
+    for start in range(0, count, 100):
+        with transaction.atomic():
+            for number in range(start, min(start + 100, count)):
+                trial_id = create_trial(fields=samples.trial(number, hypotheses), by=by).public_id
+                seal_trial(trial_id=trial_id, fields={"data_seen": "none"}, by=by)
+                if reported:
+                    results = [samples.result(key, number) for key in range(reported)]
+                    submit_results(trial_id=trial_id, results=results, by=by)
+                print(trial_id)
+    connection.cursor().execute("ANALYZE")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
