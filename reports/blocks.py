@@ -1,5 +1,6 @@
 """What is said, apart from how it is laid out. A page and the PDF each have one template for these blocks."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal
@@ -27,6 +28,12 @@ class Quote:
     kind: ClassVar[str] = "quote"
     label: str
     text: str
+
+    @property
+    def is_right_to_left(self) -> bool:
+        """By its first letter, as a browser decides `dir="auto"`."""
+        kinds = (unicodedata.bidirectional(letter) for letter in self.text)
+        return next((kind != "L" for kind in kinds if kind in ("L", "R", "AL")), False)
 
 
 @dataclass(frozen=True)

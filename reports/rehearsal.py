@@ -74,13 +74,14 @@ def costs_before(claim: Claim) -> Text:
     return Text(costs_sentence(*claim.costs, threshold(*claim.costs)))
 
 
-def effect_prior_text(claim: Claim) -> str:
+def effect_prior_text(claim: Claim, *, with_level: bool = False) -> str:
     """An effect prior by its median and central 90% range: "0.8 (0.6 to 1.08)"."""
     implied = prior_implies(claim)
     median, (low, high) = implied["median"], implied["interval"]
     if low == high:
         return f"exactly {numbers.number(median)}"
-    return f"{numbers.number(median)} ({numbers.number(low)} to {numbers.number(high)})"
+    level = "90% range " if with_level else ""
+    return f"{numbers.number(median)} ({level}{numbers.number(low)} to {numbers.number(high)})"
 
 
 def effect_prior_sentence(claim: Claim) -> str:
@@ -95,7 +96,7 @@ def effect_prior_sentence(claim: Claim) -> str:
     else:
         formula = normals[0]
     formula += " on the log scale" * (claim.scale == "ratio") + ", cut to the predicted side" * claim.is_cut
-    summary = effect_prior_text(claim).replace("(", "(90% range ")
+    summary = effect_prior_text(claim, with_level=True)
     return f"The prior on the effect is {formula}, which puts it at {summary}."
 
 

@@ -141,7 +141,7 @@ def reading(record: Record) -> list[Block]:
         sentences = [_counted(record)]
     else:
         sentences = [f"{one.key}: {_in_brief(record, one)}" for one in record.hypotheses]
-    extra = " ".join([*_co_primary(record), *_amendments(record), *_assumption(record)])
+    extra = " ".join([*co_primary(record), *_amendments(record), *_assumption(record)])
     return [*(Text(sentence, "lead") for sentence in sentences), *[Text(extra)] * bool(extra)]
 
 
@@ -189,7 +189,7 @@ def _keys(hypotheses: Sequence[Hypothesis]) -> str:
     return listed(keys if len(keys) <= 6 else [*keys[:5], f"{len(keys) - 5:,} more"])
 
 
-def _co_primary(record: Record) -> list[str]:
+def co_primary(record: Record) -> list[str]:
     joint = [one for one in record.hypotheses if one.counted.fields["role"] == "co_primary"]
     reported = [(one, assessment_of(one.result)) for one in joint if one.result]
     if len(joint) < 2 or not reported:

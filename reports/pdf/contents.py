@@ -1,0 +1,102 @@
+"""What a report holds, in order, as one stream of blocks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar
+
+from registry.record import Record
+
+from reports import presenter
+from reports.blocks import Block, Facts, Text, quotes
+from reports.diffs import plan_facts
+from reports.presenter import appendices
+from reports.presenter.terms import excerpt
+
+# A longer statement is a paragraph, not a heading.
+_LONGEST_HEADING = 220
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """Starts a hypothesis or a closing section, and is a bookmark."""
+
+    kind: ClassVar[str] = "chapter"
+    title: str
+    key: str = ""
+    tags: str = ""
+    starts_page: bool = False
+
+    @property
+    def bookmark(self) -> str:
+        return excerpt(f"{self.key}: {self.title}" if self.key else self.title, 100)
+
+
+@dataclass(frozen=True)
+class Question:
+    kind: ClassVar[str] = "question"
+    title: str
+    level: int = 3
+
+
+@dataclass(frozen=True)
+class Masthead:
+    kind: ClassVar[str] = "masthead"
+    genre: str
+    title: str
+    identity: str
+    state: list[tuple[str, str]]
+
+    @property
+    def has_long_title(self) -> bool:
+        return len(self.title) > 140
+
+
+Item = Block | Chapter | Question | Masthead
+
+
+def genre(record: Record) -> str:
+    if record.status == "draft":
+        return "Draft registration"
+    return "Report of results" if any(one.result for one in record.hypotheses) else "Registration report"
+
+
+def contents(record: Record) -> Iterator[Item]:
+    """Lazily, so that only one part's hypotheses are in memory."""
+    overview = presenter.overview(record)
+    yield Masthead(genre(record), record.details["title"], appendices.identity(record), overview.state)
+    yield from overview.notices
+    yield Question("In plain words", level=2)
+    yield from overview.reading
+    if record.hypotheses:
+        yield Question("Summary of findings" if genre(record) == "Report of results" else "The hypotheses", level=2)
+        yield overview.table
+        yield from overview.footnotes
+
+    for hypothesis in record.hypotheses:
+        presented = presenter.present_hypothesis(record, hypothesis)
+        title = excerpt(presented.statement, _LONGEST_HEADING)
+        yield Chapter(title, presented.key, " · ".join(presented.tags), starts_page=True)
+        if len(presented.statement) > _LONGEST_HEADING:
+            yield from quotes(("The hypothesis in full", presented.statement))
+        yield from presented.opening
+        for section in presented.sections:
+            yield Question(section.title)
+            yield from section.blocks
+
+    closing = {
+        "The authors’ interpretation": presenter.interpretation(record),
+        "The trial": _details(record),
+        "Changes to the plan": appendices.changes_to_the_plan(record),
+        "Methods and their limits": appendices.methods(record),
+        "How to verify this report": appendices.verification(record),
+    }
+    if not closing["The authors’ interpretation"] and record.reported_count:
+        closing["The authors’ interpretation"] = [Text("The authors have recorded no decision or interpretation.")]
+    for position, (title, blocks) in enumerate((title, blocks) for title, blocks in closing.items() if blocks):
+        yield Chapter(title, starts_page=position == 0)
+        yield from blocks
+
+
+def _details(record: Record) -> list[Block]:
+    facts = plan_facts(record.details, without=("title", "summary"))
+    return [*quotes(("The authors’ summary", record.details["summary"])), *[Facts(facts)] * bool(facts)]

@@ -1,0 +1,44 @@
+"""A record as a PDF. The same record gives the same bytes."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from django.template.loader import render_to_string
+from registry.record import Record
+
+from reports.blocks import Figure
+from reports.pdf.binder import Binder
+from reports.pdf.contents import Chapter, contents, genre
+from reports.pdf.parts import parts
+from reports.pdf.typesetter import Attached, typeset
+from reports.presenter.terms import excerpt
+from reports.record_json import record_json, to_bytes
+
+# A draft has no recorded time, and the clock would make its bytes differ from one rendering to the next.
+_UNDATED = datetime(2000, 1, 1, tzinfo=UTC)
+
+
+def render_pdf(record: Record, paper: str = "a4", on_progress: Callable[[int], None] = lambda done: None) -> bytes:
+    """`on_progress` is told, after each part, how many hypotheses have been set."""
+    dated = record.events[-1].at if record.events else None
+    source = Attached(
+        "record.json", "The record that this report was made from", to_bytes(record_json(record)), dated or _UNDATED
+    )
+    shared = {
+        "paper": paper,
+        "is_draft": record.status == "draft",
+        "title": " ".join(record.details["title"].split()),
+        "running_title": excerpt(record.details["title"], 60),
+        "genre": genre(record),
+        "record_id": record.id,
+        "dated": dated and f"{dated.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}",
+    }
+    binder, done = Binder(), 0
+    for items in parts(contents(record)):
+        charts = {f"chart:{id(item)}": item.chart for item in items if isinstance(item, Figure)}
+        context = {"items": [(item, f"chart:{id(item)}") for item in items], "first_page": binder.page_count + 1}
+        html = render_to_string("reports/pdf/part.html", shared | context)
+        typeset(binder, html, charts, attached=[] if binder.page_count else [source])
+        done += sum(isinstance(item, Chapter) and bool(item.key) for item in items)
+        on_progress(done)
+    return binder.finish()
