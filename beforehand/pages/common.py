@@ -1,9 +1,13 @@
-"""What the pages share: the error pages."""
+"""What the pages share: who is asking, downloads and error pages."""
 
 from collections.abc import Iterable
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.http import content_disposition_header
+
+from accounts.models import User
+from registry.permissions import Access, Viewer, access_to
 
 HEADINGS = {
     400: "That request could not be used",
@@ -14,6 +18,21 @@ HEADINGS = {
     429: "Too many requests",
     503: "The registry is busy",
 }
+
+
+def viewer_of(request: HttpRequest) -> Viewer:
+    return Viewer(user=request.user if isinstance(request.user, User) else None)
+
+
+def access_for(request: HttpRequest, trial_id: str | None = None, token: str | None = None) -> Access:
+    """Under a reviewer's link the session counts for nothing, so an author can check what the link shows."""
+    return access_to(trial_id, viewer_of(request) if token is None else Viewer(link_token=token))
+
+
+def download(content: bytes, filename: str, content_type: str = "application/octet-stream") -> HttpResponse:
+    response = HttpResponse(content, content_type)
+    response["Content-Disposition"] = str(content_disposition_header(True, " ".join(filename.split())))
+    return response
 
 
 def error_page(request: HttpRequest, status: int, sentences: Iterable[str]) -> HttpResponse:

@@ -2,6 +2,7 @@ from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse
 
+from accounts.rate_limits import RateLimited
 from beforehand.pages.common import error_page
 from registry.errors import Refusal
 
@@ -30,4 +31,8 @@ class PageMiddleware:
         if isinstance(exception, Refusal):
             sentences = [fault.detail for fault in exception.faults[:MOST_FAULTS_SHOWN]]
             return error_page(request, exception.status, sentences)
+        if isinstance(exception, RateLimited):
+            response = error_page(request, 429, [str(exception)])
+            response["Retry-After"] = str(exception.retry_after)
+            return response
         return None

@@ -5,6 +5,8 @@ from django.core.paginator import Page
 from django.urls import NoReverseMatch, reverse
 from django.utils.html import format_html
 
+from reports import dates
+
 register = template.Library()
 
 
@@ -23,3 +25,7 @@ def nav_item(context: template.Context, route: str, label: str) -> str:
 @register.filter
 def nearby_pages(page: Page) -> Iterable[int | str]:
     return page.paginator.get_elided_page_range(page.number, on_each_side=1, on_ends=1)
+
+
+register.filter("day", dates.day)
+register.filter("moment", dates.moment)

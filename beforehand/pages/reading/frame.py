@@ -1,0 +1,100 @@
+"""What every page of one record has in common: its addresses, its heading and its tabs."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, wraps
+from typing import Any, TypeVar
+
+from django.core.paginator import Page, Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.views.decorators.http import require_safe
+
+from beforehand.pages.common import access_for
+from registry import integrity, policies
+from registry.errors import Conflict
+from registry.permissions import Access, is_embargoed
+from registry.reading import read_record
+from registry.record import Record
+from registry.siblings import read_siblings, read_stubs
+from reports.diffs import PHASES, STATES
+
+Row = TypeVar("Row")
+
+_TABS = {
+    "trial": "Hypotheses",
+    "reviewer": "Review",
+    "trail": "Trail",
+    "own_prior": "Try your own prior",
+    "cite": "Cite and download",
+}
+
+
+@dataclass
+class Visit:
+    """One request for a record, through a session or a reviewer's link."""
+
+    request: HttpRequest
+    access: Access
+    record: Record
+
+    @property
+    def token(self) -> str | None:
+        return self.access.viewer.link_token
+
+    def url(self, name: str, *arguments: object) -> str:
+        if self.token:
+            return reverse(f"review_{name}", args=[self.token, *arguments])
+        return reverse(name, args=[self.record.id, *arguments])
+
+    @cached_property
+    def urls(self) -> dict[str, str]:
+        return {name: self.url(name) for name in (*_TABS, "trail_csv", "bundle")}
+
+    @property
+    def files(self) -> list[dict[str, Any]]:
+        return [file | {"url": self.url("file", file["sha256"])} for file in self.record.files]
+
+    def page_of(self, rows: Sequence[Row], size: int, *, showing: int | None = None) -> "Page[Row]":
+        """The page asked for, or else the one that holds the row at `showing`."""
+        return Paginator(rows, size).get_page(self.request.GET.get("page") or (showing or 0) // size + 1)
+
+    def render(self, template: str, context: dict[str, Any], *, tab: str, status: int = 200) -> HttpResponse:
+        trial, is_sealed = self.access.trial, bool(self.record.versions)
+        frame = {
+            "visit": self,
+            "record": self.record,
+            "tabs": [(self.urls[name], label, name == tab) for name, label in _TABS.items() if is_sealed],
+            "phase": PHASES.get(self.record.details["phase"]),
+            "state": STATES.get(self.record.status, "Draft"),
+            "is_embargoed": is_embargoed(trial),
+            "is_overdue": policies.is_overdue(trial),
+        }
+        if is_sealed and "problems" not in context:
+            frame["problems"] = integrity.check_trial(self.access)
+        return render(self.request, template, frame | context, status=status)
+
+
+def record_page(*, is_main: bool = False) -> Callable[[Callable[..., HttpResponse]], Callable[..., HttpResponse]]:
+    """Give a view its `Visit`, or answer with the stub where that is all that the viewer may see.
+
+    Only the main page previews a draft, and only there is a stub an answer and not a refusal.
+    """
+
+    def decorate(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+        @wraps(view)
+        def serve(
+            request: HttpRequest, trial_id: str | None = None, token: str | None = None, **rest: Any
+        ) -> HttpResponse:
+            access = access_for(request, trial_id, token)
+            if access.stub:
+                context = {"stub": read_stubs([access])[0], "siblings": read_siblings(access)}
+                return render(request, "reading/stub.html", context, status=200 if is_main else 403)
+            if access.trial.status == "draft" and not is_main:
+                raise Conflict("This trial is still a draft. This page will be here once it is sealed.")
+            return view(Visit(request, access, read_record(access)), **rest)
+
+        return require_safe(serve)
+
+    return decorate
