@@ -29,6 +29,8 @@ _MESSAGES = {
     "interval is rough. Rounding, an exact method or the wrong scale may explain it.",
     "interval_too_rounded": "The estimate equals a limit of its interval, probably through rounding, so no standard "
     "error is read from the interval. Give more digits to have it used.",
+    "interval_coarse": "The p-value is derived from an interval with very few digits, so it is rough, and so is the "
+    "bound. Give more digits, or the exact p-value.",
     "se_disagrees": "The standard error given ({given}) disagrees with the interval, which implies {derived}. The "
     "interval is used. For a ratio, the standard error must be that of its logarithm.",
     "direction_from_interval": "The estimate is rounded to no effect, so its direction is taken from the interval.",

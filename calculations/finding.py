@@ -1,5 +1,6 @@
 """What a trial found: one result, as it was reported."""
 
+import math
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
@@ -69,6 +70,17 @@ class Finding(NamedTuple):
     def interval_has_width(self) -> bool:
         """Rounding can leave an estimate on one of its own limits, and the width then means nothing."""
         return self.ci is not None and self.estimate is not None and self.ci[0] < self.estimate < self.ci[1]
+
+    @property
+    def interval_is_coarse(self) -> bool:
+        """Whether it spans at most five units of its last decimal place, as 0.98 to 1.01 does."""
+        if self.ci is None or self.estimate is None or not self.interval_has_width:
+            return False
+        width = self.ci[1] - self.ci[0]
+        places = -math.floor(math.log10(width / 1.5))
+        if places < 1 or width * 10.0**places > 5.5:
+            return False
+        return all(round(value, places) == value for value in (self.estimate, *self.ci))
 
 
 def _read_p(read: Reader, p: Any, *, derivable: bool) -> PValue | None:

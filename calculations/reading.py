@@ -91,6 +91,8 @@ def _with_p(finding: Finding, estimate: Estimate | None, observed: Observed | No
             caveats.append(caveat("p_unusable", printed=finding.p_printed, source=words))
         elif finding.multiplicity_adjusted:
             caveats.append(caveat("adjusted_p_replaced", source=words))
+        if source == "interval" and finding.interval_is_coarse:
+            caveats.append(caveat("interval_coarse"))
         return Reading(estimate, observed, PValue.exactly(log_p), source, statistic)
     if reported.relation != "=":
         caveats.append(caveat("p_outside_range", source=words, derived=rough_p(log_p)))

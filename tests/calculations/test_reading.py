@@ -146,7 +146,8 @@ def test_a_t_interval_is_read_with_its_own_quantile_and_ceiling():
     assert result["bayes_factor_ceiling"] == pytest.approx(9.18, abs=0.005)
 
 
-def test_a_lopsided_interval_and_a_standard_error_on_the_wrong_scale_are_flagged():
+def test_a_coarse_or_lopsided_interval_and_a_standard_error_on_the_wrong_scale_are_flagged():
+    assert codes(assessed(**LOWER, estimate=0.97, ci=[0.95, 0.99], p="<0.01")) == {"interval_coarse"}
     assert codes(assessed(**LOWER, estimate=0.5, ci=[0.1, 0.9])) == {"interval_asymmetric"}
     assert codes(assessed(**LOWER, estimate=0.5, ci=[0.4, 0.625], se=0.057)) == {"se_disagrees"}
 

@@ -1,0 +1,1 @@
+"""Routes that calculate and store nothing. None needs a token."""

@@ -1,0 +1,159 @@
+from typing import Annotated, Any
+
+from django.http import HttpResponse
+from pydantic import Field
+from rest_framework.request import Request
+from typing_extensions import TypedDict
+
+import calculations
+from beforehand.api.assessment import Assessment
+from beforehand.api.base import ApiView, operation
+from beforehand.api.bodies import answer
+from calculations.assessment import ComponentFields
+from calculations.combining import Heterogeneity, JointBound
+from calculations.elicitation import Fit
+from calculations.lessons import CoinExperiment
+from calculations.planning import Plan
+from registry import limits
+from registry.inputs import calculation as inputs
+from registry.inputs import combination
+from registry.inputs.base import parse
+from reports.tools.calculation import worded
+
+HYPOTHESIS = {"prior": 0.3, "scale": "ratio", "direction": "lower"}
+RESULTS = [{"estimate": 0.8, "ci": [0.64, 1.0]}, {"estimate": 0.85, "ci": [0.74, 0.98]}]
+EFFECT_PRIOR = [{"weight": 1, "mean": -0.22, "sd": 0.15}]
+
+
+class FullPrior(TypedDict):
+    """Ready to register as a hypothesis's fields of the same names."""
+
+    prior: float | None
+    effect_prior: list[ComponentFields] | None
+
+
+class PooledTrials(TypedDict):
+    assessment: Assessment
+    heterogeneity: Heterogeneity | None
+
+
+class CoPrimaries(JointBound):
+    assessments: list[Assessment]
+
+
+def _worded(calculation: inputs.Calculation) -> dict[str, Any]:
+    return worded(calculation.assessment, calculation.fields.get("concerns"))
+
+
+class CalculateView(ApiView):
+    @operation(
+        "Assess results",
+        body=inputs.CalculationInput | Annotated[list[inputs.CalculationInput], Field(max_length=limits.BATCH_ROWS)],
+        example=HYPOTHESIS | {"p": "<0.001", "estimate": 0.75, "ci": [0.64, 0.89]},
+        answers={200: Assessment | list[Assessment]},
+        rate="calculate",
+    )
+    def post(self, request: Request) -> HttpResponse:
+        """A hypothesis and its result in one object, or a list of such. The answer has the same shape."""
+        if isinstance(request.data, list):
+            return answer([_worded(each) for each in inputs.calculate_all(request.data)])
+        return answer(_worded(inputs.calculate(request.data)))
+
+
+class FitView(ApiView):
+    @operation(
+        "Fit an effect prior to quantiles",
+        body=inputs.QuantilesInput,
+        example={"scale": "ratio", "values": [0.64, 0.8, 1.0]},
+        answers={200: Fit},
+        rate="calculate",
+    )
+    def post(self, request: Request) -> HttpResponse:
+        """The nearest normal distribution on the analysis scale, with its own quantiles to compare."""
+        sent = parse(inputs.QuantilesInput, request.data)
+        with inputs.refusing():
+            return answer(calculations.fit_quantiles(sent.scale, sent.values, sent.probabilities))
+
+
+class PanelView(ApiView):
+    @operation(
+        "Pool the priors of a panel",
+        body=combination.PanelPoolInput,
+        example={"panel": [{"prior": 0.1, "weight": 2}, {"prior": 0.3}, {"prior": 0.6}], "rule": "linear"},
+        answers={200: FullPrior},
+        rate="calculate",
+    )
+    def post(self, request: Request) -> HttpResponse:
+        """Pool first and then update: the mean of the panellists' posteriors is a different number."""
+        return answer(combination.pool_panel(request.data))
+
+
+class PoolView(ApiView):
+    @operation(
+        "Pool independent trials",
+        body=combination.TrialsInput,
+        example=HYPOTHESIS | {"results": RESULTS},
+        answers={200: PooledTrials},
+        rate="calculate",
+    )
+    def post(self, request: Request) -> HttpResponse:
+        """Assesses the fixed-effect estimate once, under the prior from before the first trial."""
+        pooled, heterogeneity = combination.pool_trials(request.data)
+        return answer({"assessment": _worded(pooled), "heterogeneity": heterogeneity})
+
+
+class CarryForwardView(ApiView):
+    @operation(
+        "Carry a posterior forward",
+        body=combination.TrialsInput,
+        example=HYPOTHESIS | {"effect_prior": EFFECT_PRIOR, "results": RESULTS[:1]},
+        answers={200: FullPrior},
+        rate="calculate",
+    )
+    def post(self, request: Request) -> HttpResponse:
+        """The exact posterior after these trials, as the prior of the next. A bound is never carried forward."""
+        return answer(combination.carry_trials_forward(request.data))
+
+
+class JointView(ApiView):
+    @operation(
+        "Bound co-primary hypotheses jointly",
+        body=combination.CoPrimaryInput,
+        example={"hypotheses": [{"prior": 0.3, "p": 0.001}, {"prior": 0.5, "p": 0.04}]},
+        answers={200: CoPrimaries},
+        rate="calculate",
+    )
+    def post(self, request: Request) -> HttpResponse:
+        """All must hold, so the joint bound is the smallest of theirs."""
+        members = combination.assess_co_primaries(request.data)
+        joint = calculations.joint_bound(member.assessment for member in members)
+        return answer({**joint, "assessments": [_worded(member) for member in members]})
+
+
+class PlanView(ApiView):
+    @operation(
+        "Plan a trial",
+        body=inputs.PlanInput,
+        example=HYPOTHESIS
+        | {"effect": 0.75, "consequences": {"false_positive_cost": 5000, "false_negative_cost": 2000}}
+        | {"cost_per_patient": 0.5},
+        answers={200: Plan},
+        rate="calculate",
+    )
+    def post(self, request: Request) -> HttpResponse:
+        """Predictive values, the p that a target needs, assurance, and the α, β and size that cost least."""
+        return answer(inputs.plan(request.data))
+
+
+class CoinsView(ApiView):
+    @operation(
+        "Run the coin experiment",
+        body=inputs.CoinsInput,
+        example={"coins": 10000, "heads": 10},
+        answers={200: CoinExperiment},
+        rate="calculate",
+    )
+    def post(self, request: Request) -> HttpResponse:
+        """Ruberg's bag of coins: the p-value and the exact probability after each head in a row."""
+        with inputs.refusing():
+            return answer(calculations.coin_experiment(parse(inputs.CoinsInput, request.data).model_dump()))

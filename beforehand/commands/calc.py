@@ -1,0 +1,128 @@
+"""Assess one result from the options, or every row of a table. Nothing is stored."""
+
+import argparse
+import os
+import sys
+import textwrap
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from beforehand.commands import CommandFailed
+from registry.errors import Fault, Invalid, Refusal
+from registry.inputs.base import Fields, field_at
+from registry.inputs.calculation import calculate
+from registry.inputs.result import FindingInput
+from reports import wording
+from reports.tools.calculation import worded
+
+COSTS = ("false_positive_cost", "false_negative_cost")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "Example: beforehand calc --prior 0.3 --p 0.05"
+    add = parser.add_argument
+    add("file", nargs="?", type=Path, metavar="FILE", help="a CSV, TSV or XLSX table; the answer is CSV")
+    add("--json", action="store_true", help="print the whole assessment; for a table, one line a row")
+    add("--mapping", metavar="JSON", help='answers about the table, such as {"decimal": "comma"}')
+
+    add = parser.add_argument_group(
+        "the hypothesis", "With a table, these fill the cells that a row lacks."
+    ).add_argument
+    add("--prior", type=float, help="the probability that it is true, such as 0.3")
+    add("--scale", choices=("ratio", "difference"))
+    add("--direction", choices=("lower", "higher", "either"), help="what it predicts (default: either)")
+    add("--concerns", choices=("benefit", "harm"), help="chooses the words only")
+    add("--design", choices=("superiority", "non_inferiority", "equivalence"))
+    add("--margin", type=float, help="on the natural scale")
+    add("--worthwhile", type=float, metavar="EFFECT", help="the smallest worthwhile effect, on the natural scale")
+    add(
+        "--effect-prior",
+        type=float,
+        nargs="+",
+        action="append",
+        metavar="NUMBER",
+        help="MEAN SD of a normal prior, on the log scale for a ratio; for a mixture repeat it with MEAN SD WEIGHT",
+    )
+    add("--false-positive-cost", type=float, metavar="COST")
+    add("--false-negative-cost", type=float, metavar="COST")
+
+    add = parser.add_argument_group("the result").add_argument
+    add("--p", metavar="TEXT", help="as printed, such as 0.03 or '<0.001'")
+    add("--sides", type=int, choices=(1, 2), help="of the p-value (default: 2)")
+    add("--multiplicity-adjusted", action="store_true", default=None)
+    add("--discrete", action="store_true", default=None, help="the test is discrete, as Fisher's exact test is")
+    add("--estimate", type=float, help="treated against control, on the natural scale")
+    add("--ci", type=float, nargs=2, metavar=("LOW", "HIGH"))
+    add("--ci-level", type=float, metavar="LEVEL", help="default: 0.95")
+    add("--ci-df", type=float, metavar="DF", help="makes it a t interval")
+    add("--se", type=float, help="for a ratio, of its logarithm")
+    add("--statistic", nargs="+", metavar="PART", help="z, t, f, chi2 or deviance, its value and any df: t 2.2 10")
+    add("--observed", choices=("as_predicted", "opposite"), help="which way the data point, if there is no estimate")
+
+
+def run(args: argparse.Namespace) -> int:
+    fields = _fields(args)
+    try:
+        if args.file:
+            if strays := [name for name in fields if name in FindingInput.model_fields]:
+                raise Invalid(Fault(f"/{name}", "With a table, give this in a column.") for name in strays)
+            # Imported here so that one result does not wait for the table reader.
+            from beforehand.commands.calc_table import assess_table
+
+            return assess_table(args.file, fields, mapping=args.mapping or "", as_json=args.json)
+        if args.mapping:
+            raise CommandFailed("--mapping describes a table. Name the FILE too.")
+        answer = worded(calculate(fields).assessment, args.concerns)
+        print(
+            orjson.dumps(answer, option=orjson.OPT_INDENT_2).decode() if args.json else _report(answer, args.concerns)
+        )
+        return 0
+    except Refusal as refusal:
+        raise CommandFailed("\n".join(map(_with_option, refusal.faults))) from None
+    except BrokenPipeError:
+        # The reader, such as `head`, has all that it wants. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+
+
+def _fields(args: argparse.Namespace) -> Fields:
+    fields = {name: value for name, value in vars(args).items() if value is not None}
+    for name in ("file", "json", "mapping"):
+        fields.pop(name, None)
+    if costs := {name: fields.pop(name) for name in COSTS if name in fields}:
+        fields["consequences"] = costs
+    if args.effect_prior:
+        if any(len(numbers) not in (2, 3) for numbers in args.effect_prior):
+            raise CommandFailed("--effect-prior: Give MEAN SD, or MEAN SD WEIGHT.")
+        fields["effect_prior"] = [dict(zip(("mean", "sd", "weight"), each, strict=False)) for each in args.effect_prior]
+    if args.statistic:
+        try:
+            value, *df = map(float, args.statistic[1:])
+        except ValueError:
+            raise CommandFailed("--statistic: Give its kind, its value and any degrees of freedom: t 2.2 10.") from None
+        fields["statistic"] = {"kind": args.statistic[0].lower(), "value": value, "df": df}
+    return fields
+
+
+def _with_option(fault: Fault) -> str:
+    name = field_at(fault.pointer)
+    if name == "mapping":
+        return f"--mapping {fault.pointer.removeprefix('/mapping').removeprefix('/')}: {fault.detail}"
+    if name == "consequences":
+        name = fault.pointer.rpartition("/")[2]
+    return fault.detail if name in ("", "file") else f"--{name.replace('_', '-')}: {fault.detail}"
+
+
+def _report(answer: Any, concerns: str | None) -> str:
+    headline = wording.headline(answer, wording.Voice(concerns or "benefit", None))
+    facts = {
+        "Result": wording.result_text(answer["data"]),
+        "Probability": f"{headline.of}: {headline.figure}",
+        "Evidence": wording.evidence(answer),
+        "Verdict": answer["decision"] and wording.verdict_label(answer),
+    }
+    table = "\n".join(f"{name:<13}{value}" for name, value in facts.items() if value)
+    paragraphs = [answer["summary"], *(f"Warning: {warning['message']}" for warning in answer["warnings"])]
+    return "\n\n".join([table, *(textwrap.fill(paragraph, 100) for paragraph in paragraphs)])

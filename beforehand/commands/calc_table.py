@@ -1,0 +1,132 @@
+"""`beforehand calc FILE`: a row in, a row out, so that memory stays flat however long the table is."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import orjson
+from tqdm import tqdm
+
+from beforehand.commands import CommandFailed
+from registry.errors import Fault, Invalid
+from registry.importers import tables
+from registry.inputs.base import Fields, refuse_if
+from registry.inputs.calculation import calculate
+from registry.spreadsheets import csv_lines
+from reports.tools.calculation import worded
+
+# Each column of the answer, and where an assessment holds it.
+COLUMNS = {
+    "kind": ("kind",),
+    "prior": ("prior",),
+    "p_printed": ("data", "p_printed"),
+    "p_relation": ("data", "p_relation"),
+    "p_used": ("data", "p"),
+    "log_p_used": ("data", "log_p"),
+    "p_source": ("data", "p_source"),
+    "bayes_factor_bound": ("bayes_factor_bound",),
+    "log_bayes_factor_bound": ("log_bayes_factor_bound",),
+    "posterior_at_most": ("posterior_at_most",),
+    "posterior_ceiling": ("posterior_ceiling",),
+    "false_positive_at_least": ("false_positive_at_least",),
+    "bound_at_limit": ("bound_at_limit",),
+    "exact_as_predicted": ("exact", "as_predicted"),
+    "exact_worthwhile": ("exact", "worthwhile"),
+    "exact_opposite": ("exact", "opposite"),
+    "exact_within_margin": ("exact", "within_margin"),
+    "threshold": ("decision", "threshold"),
+    "verdict": ("decision", "verdict"),
+    "summary": ("summary",),
+}
+MOST_FAULTS_SHOWN = 10
+
+
+@dataclass
+class Tally:
+    rows: int = 0
+    refused: int = 0
+
+
+def assess_table(path: Path, defaults: Fields, *, mapping: str, as_json: bool) -> int:
+    """A refused row keeps its place in the answer, with its problem, and makes the exit status 1."""
+    try:
+        stream = path.open("rb")
+    except OSError as error:
+        raise CommandFailed(f"{path} cannot be read: {error.strerror}.") from None
+    with stream:
+        if not stream.seekable():
+            raise CommandFailed(f"{path} is a pipe. Save the table as a file first.")
+        table = tables.stream_table(stream, tables.CALCULATIONS, tables.read_mapping(mapping))
+        refuse_if(tables.table_faults(table))
+        if table.ignored:
+            print(f"Columns not used: {', '.join(table.ignored)}.", file=sys.stderr)
+        tally = Tally()
+        readings = _with_progress(tables.read_calculations(table, defaults), stream, path, is_text=not table.sheet)
+        answers = _answers(readings, tally)
+        output = sys.stdout.buffer
+        if as_json:
+            output.writelines(orjson.dumps(answer, option=orjson.OPT_APPEND_NEWLINE) for answer in answers)
+        else:
+            output.writelines(map(str.encode, csv_lines(_csv_rows(answers))))
+        output.flush()
+    if tally.refused or not tally.rows:
+        raise CommandFailed(f"{tally.rows - tally.refused:,} of {tally.rows:,} rows could be assessed.")
+    return 0
+
+
+def _with_progress(
+    readings: Iterable[tables.Reading], stream: BinaryIO, path: Path, *, is_text: bool
+) -> Iterator[tables.Reading]:
+    # Rows that scroll past on the terminal are their own progress. A workbook is read whole, so count its rows.
+    size, unit = (path.stat().st_size, "B") if is_text else (None, " rows")
+    with tqdm(
+        total=size, unit=unit, unit_scale=True, delay=0.5, leave=False, disable=sys.stdout.isatty() or None
+    ) as bar:
+        for count, reading in enumerate(readings):
+            if count % 256 == 0:
+                bar.update((stream.tell() if is_text else count) - bar.n)
+            yield reading
+
+
+def _answers(readings: Iterable[tables.Reading], tally: Tally) -> Iterator[dict[str, Any]]:
+    for reading in readings:
+        if reading.left_out:
+            continue
+        tally.rows += 1
+        place = {"row": reading.row, "label": reading.text("label") or None}
+        try:
+            answer = place | _assess(reading)
+        except Invalid as invalid:
+            tally.refused += 1
+            if tally.refused <= MOST_FAULTS_SHOWN:
+                tqdm.write(f"Row {reading.row}: {invalid}", file=sys.stderr)
+            answer = place | {"errors": invalid.faults}
+        yield answer
+
+
+def _assess(reading: tables.Reading) -> dict[str, Any]:
+    if not reading.ready:
+        asked = [
+            Fault(f"/mapping/{each.name}", f"{each} Answer `{each.name}` in --mapping.") for each in reading.questions
+        ]
+        raise Invalid([*reading.problems, *asked])
+    calculation = calculate(reading.fields)
+    return worded(calculation.assessment, calculation.fields.get("concerns"))
+
+
+def _csv_rows(answers: Iterable[dict[str, Any]]) -> Iterator[list[object]]:
+    yield ["row", "label", *COLUMNS, "warnings", "problem"]
+    for answer in answers:
+        cells = [
+            (answer.get(name) or {}).get(inner[0]) if inner else answer.get(name) for name, *inner in COLUMNS.values()
+        ]
+        warnings = " ".join(warning["message"] for warning in answer.get("warnings", ()))
+        yield [
+            answer["row"],
+            answer["label"],
+            *cells,
+            warnings,
+            " ".join(fault.detail for fault in answer.get("errors", ())),
+        ]

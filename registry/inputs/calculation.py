@@ -1,0 +1,135 @@
+"""What the calculator and its relatives are sent, and the one path from there into the maths."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar
+
+from pydantic import Field
+
+import calculations
+from calculations import Assessment, Claim, Finding, InvalidInput, assess
+from calculations.planning import Plan
+from registry import limits
+from registry.errors import Fault, Invalid, TooLarge
+from registry.inputs.base import Fields, Input, faults_from, field_at, parse, refuse_if, sound_part
+from registry.inputs.hypothesis import ClaimInput, Component, Consequences, Direction, Scale
+from registry.inputs.result import FindingInput
+
+Item = TypeVar("Item")
+EffectPrior = Annotated[list[Component], Field(max_length=50)]
+
+
+class CalculationInput(FindingInput, ClaimInput):
+    """A hypothesis's fields and a result's fields together. The direction defaults to `either`."""
+
+
+class QuantilesInput(Input):
+    scale: Scale
+    values: list[float] = Field(
+        max_length=20, description="Rising effects on the natural scale, supposing there is one."
+    )
+    probabilities: list[float] = Field(
+        [0.05, 0.5, 0.95], max_length=20, description="The chance that the effect is below each value."
+    )
+
+
+class PlanInput(Input):
+    prior: float | None = None
+    effect_prior: EffectPrior | None = Field(None, description="Gives the assurance.")
+    scale: Scale | None = None
+    direction: Direction | None = Field(None, description="A direction halves a two-sided alpha. Default: either.")
+    alpha: float = 0.05
+    alpha_sides: Literal[1, 2] = 2
+    power: float = 0.8
+    target: float = Field(0.95, description="The probability that `p_needed` is for.")
+    consequences: Consequences | None = None
+    effect: float | None = Field(None, description="The effect that the trial is designed for, on the natural scale.")
+    sd: float | None = Field(
+        None, description="Of the outcome. Leave it out for a hazard ratio: sizes are then events."
+    )
+    size_per_arm: int | None = Field(None, description="In place of the size that gives the power.")
+    cost_per_patient: float | None = Field(None, description="Or per event; in the units of the two errors' costs.")
+
+
+class CoinsInput(Input):
+    coins: int = Field(10_000, description="Coins in the bag, one of them two-headed.")
+    heads: int = Field(10, description="Heads in a row from the coin that was drawn.")
+
+
+class Calculation(NamedTuple):
+    fields: Fields
+    claim: Claim
+    finding: Finding
+    assessment: Assessment
+
+
+@contextmanager
+def refusing(under: str = "") -> Iterator[None]:
+    """Turns the maths' refusal into the registry's."""
+    try:
+        yield
+    except InvalidInput as invalid:
+        raise Invalid(fault.under(under) for fault in faults_from(invalid.problems)) from None
+
+
+def read_each(read: Callable[[Any], Item], sent: Sequence[Any], under: str = "") -> list[Item]:
+    """Every item, or the faults of them all."""
+    items = []
+    faults: list[Fault] = []
+    for index, each in enumerate(sent):
+        try:
+            with refusing():
+                items.append(read(each))
+        except Invalid as invalid:
+            faults += [fault.under(f"{under}/{index}") for fault in invalid.faults]
+    refuse_if(faults)
+    return items
+
+
+def calculate(sent: object) -> Calculation:
+    """Assess one result against one hypothesis, or raise `Invalid` with every fault."""
+    faults: list[Fault] = []
+    try:
+        fields = parse(CalculationInput, sent).model_dump(exclude_unset=True)
+    except Invalid as invalid:
+        if not isinstance(sent, dict):
+            raise
+        faults = invalid.faults
+        fields = sound_part(sent, faults, CalculationInput)
+    # Once a field is set aside for its shape, a complaint that something is missing would mislead.
+    only = fields if faults else None
+    if not any(field_at(fault.pointer) in ("prior", "effect_prior") for fault in faults):
+        faults += faults_without_prior(fields)
+
+    claim = finding = None
+    try:
+        claim = Claim.from_fields(fields)
+    except InvalidInput as invalid:
+        faults += faults_from(invalid.problems, only=only)
+    try:
+        finding = Finding.from_fields(fields)
+    except InvalidInput as invalid:
+        faults += faults_from(invalid.problems, only=only)
+    if faults or claim is None or finding is None:
+        raise Invalid(faults)
+    with refusing():
+        return Calculation(fields, claim, finding, assess(claim, finding))
+
+
+def faults_without_prior(fields: Fields) -> list[Fault]:
+    if fields.get("prior") is not None or fields.get("effect_prior"):
+        return []
+    if fields.get("design", "superiority") != "superiority":
+        return [Fault("/effect_prior", "Non-inferiority and equivalence need a prior on the effect.")]
+    return [Fault("/prior", "Give a prior: the probability, before the trial, that the hypothesis is true.")]
+
+
+def calculate_all(sent: list[Any]) -> list[Calculation]:
+    if len(sent) > limits.BATCH_ROWS:
+        raise TooLarge(f"The list has more than {limits.BATCH_ROWS:,} rows. Send it in parts.")
+    return read_each(calculate, sent)
+
+
+def plan(sent: object) -> Plan:
+    with refusing():
+        return calculations.plan(parse(PlanInput, sent).model_dump())

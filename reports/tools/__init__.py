@@ -1,0 +1,1 @@
+"""What the calculator, the planner and the lessons say."""
