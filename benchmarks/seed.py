@@ -1,4 +1,4 @@
-"""Add sealed trials through the actions, and print their ids: `python -m benchmarks.seed TRIALS HYPOTHESES REPORTED`."""
+"""Add sealed trials through the actions, and print their ids. Arguments: trials, hypotheses, results."""
 
 import sys
 

@@ -1,0 +1,126 @@
+"""The API beside the baseline: two processes each, on the same kind of database, taking turns."""
+
+import random
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+import orjson
+
+from benchmarks import samples
+from benchmarks.measuring import (
+    in_turns,
+    peak_megabytes_of_children,
+    print_table,
+    requests_a_second,
+    run_module,
+    seconds,
+    seed,
+)
+from tests.servers import CHECKOUT, Installation, Server, free_port, installation, wait_for
+
+TRIALS, SECONDS, ROUNDS = 2_000, 3, 3
+POSTS_A_ROUND = 5_000  # more than a round can send, since a hypothesis takes one result
+
+
+@contextmanager
+def _baseline(folder: Path) -> Iterator[tuple[Server, str]]:
+    with installation(folder) as site:
+        token = run_module(site, "baseline.seed", TRIALS).strip()
+        port = free_port()
+        gunicorn = [sys.executable, "-m", "gunicorn", "--chdir", str(CHECKOUT), "-w", "2", "-b", f"127.0.0.1:{port}"]
+        command = [*gunicorn, "benchmarks.baseline.wsgi:application"]
+        site.processes.append(Server(command, port=port, environment=site.environment, log=folder / "gunicorn.log"))
+        yield site.processes[0].wait_until_ready(), f"Token {token}"
+
+
+def _serve(site: Installation, *arguments: str, **settings: str) -> Server:
+    environment = site.environment
+    site.environment = environment | {f"BEFOREHAND_{name}": value for name, value in settings.items()}
+    server = site.serve("--processes", "2", *arguments)
+    site.environment = environment
+    return server
+
+
+def _load(server: Server, authorization: str, requests: Sequence[tuple[str, object]]) -> float:
+    return requests_a_second(server.url, requests, authorization, SECONDS)
+
+
+def _batch(server: Server, authorization: str, path: str, rows: list[object]) -> float:
+    headers, body = {"Authorization": authorization, "Content-Type": "application/json"}, orjson.dumps(rows)
+    with server.client() as client:
+        return len(rows) / seconds(lambda: client.post(path, content=body, headers=headers).raise_for_status())
+
+
+def _settle(site: Installation) -> None:
+    # The baseline's turn must not pay for our worker's receipts.
+    wait_for(lambda: run_module(site, "backlog").strip() == "0", 600)
+
+
+def _rows(folder: Path) -> Iterator[list[object]]:
+    with installation(folder / "ours", RATE_LIMITS="off") as site, _baseline(folder / "plain") as (plain, their_token):
+        token = f"Bearer {site.token()}"
+        planned, reported = seed(site, TRIALS // 2, 5), seed(site, TRIALS // 2, 5, 5)
+        awaiting = seed(site, POSTS_A_ROUND * ROUNDS // 5, 5)
+        large = seed(site, 5, 1_000)
+        cached, uncached = _serve(site), _serve(site, "--no-worker", JSON_CACHE_MB="0")
+        _settle(site)
+
+        def row(work: str, target: int, theirs: float, ours: float) -> list[object]:
+            return [work, theirs, ours, ours / theirs, f"{target}×"]
+
+        numbers = random.Random(1).sample(range(1, TRIALS + 1), TRIALS)
+        reads = {
+            f"Read one trial{what}, {how}, {who}": partial(
+                _load, server, credential, [(f"/api/v1/trials/{trial}/", None) for trial in trials]
+            )
+            for what, trials in (("", planned), (" with 5 results", reported))
+            for how, server in (("cached", cached), ("uncached", uncached))
+            for who, credential in (("token", token), ("no token", ""))
+        }
+        their_read = partial(_load, plain, their_token, [(f"/trials/{number}/", None) for number in numbers])
+        theirs, *ours = in_turns(their_read, *reads.values(), rounds=ROUNDS)
+        yield from (row(work, 2, theirs, rate) for work, rate in zip(reads, ours, strict=True))
+
+        lists = [partial(_load, uncached, who, [("/api/v1/trials/?page_size=50", None)]) for who in (token, "")]
+        theirs, *ours = in_turns(partial(_load, plain, their_token, [("/trials/", None)]), *lists, rounds=ROUNDS)
+        yield row("List 50 trials, uncached, token", 3, theirs, ours[0])
+        yield row("List 50 trials, uncached, no token", 3, theirs, ours[1])
+
+        turn = count()
+
+        def their_batch() -> float:
+            number = next(turn)
+            rows = [samples.baseline_result(key, number, TRIALS * 5) for key in range(1_000)]
+            return _batch(plain, their_token, "/results/", rows)
+
+        def our_batch() -> float:
+            number = next(turn)
+            rows = [samples.result(key, number) for key in range(1_000)]
+            rate = _batch(cached, token, f"/api/v1/trials/{large.pop()}/results/", rows)
+            _settle(site)
+            return rate
+
+        yield row("Batch of 1,000 results (rows/s)", 3, *in_turns(their_batch, our_batch, rounds=len(large)))
+
+        def our_posts() -> float:
+            trials = [awaiting.pop() for _ in range(POSTS_A_ROUND // 5)]
+            posts = [
+                (f"/api/v1/trials/{trial}/results/", samples.result(key, number))
+                for key in range(5)
+                for number, trial in enumerate(trials)
+            ]
+            rate = _load(cached, token, posts)
+            _settle(site)
+            return rate
+
+        their_posts = [("/results/", samples.baseline_result(key, 0, TRIALS * 5)) for key in range(POSTS_A_ROUND)]
+        yield row("One result", 1, *in_turns(partial(_load, plain, their_token, their_posts), our_posts, rounds=ROUNDS))
+        yield ["Largest process after the load (MB)", "", peak_megabytes_of_children(cached.popen.pid), "", "250 MB"]
+
+
+def run(folder: Path) -> None:
+    print_table("The API, in requests a second", ["Work", "Baseline", "Ours", "Ratio", "Target"], _rows(folder))
