@@ -100,6 +100,11 @@ def size() -> int:
     return Head.objects.values_list("size", flat=True).first() or 0
 
 
+def last_index(record: str) -> int:
+    """Where the record's latest event stands in the log; 0 if it has none."""
+    return Entry.objects.filter(record=record).order_by("number").values_list("index", flat=True).last() or 0
+
+
 def read_events(record: str) -> list[Event]:
     """A record's events, oldest first."""
     rows = Entry.objects.filter(record=record).order_by("number").values_list("index", "number", "kind", "at", "leaf")

@@ -119,8 +119,8 @@ def _next_head(held: list[HeldKey]) -> tuple[TreeHead, TreeHead | None]:
     last_signed = keys.read_last_signed(origin)
     if last_signed is None:
         raise CannotSign(
-            f"The signer's record of its last checkpoint is missing from {settings.SIGNER_DIR}, or damaged, so it cannot"
-            f" rule out signing a fork. Put back a copy of that folder, or {_NEW_ORIGIN}"
+            f"The signer's record of its last checkpoint is missing from {settings.SIGNER_DIR}, or damaged, so it"
+            f" cannot rule out signing a fork. Put back a copy of that folder, or {_NEW_ORIGIN}"
         )
     note = Checkpoint.objects.values_list("note", flat=True).last()
     try:
@@ -141,13 +141,9 @@ def _next_head(held: list[HeldKey]) -> tuple[TreeHead, TreeHead | None]:
 
 
 def _extends(head: TreeHead, earlier: TreeHead) -> bool:
-    if earlier.size >= head.size:
-        return earlier == head
-    if earlier.size == 0:
-        return True
-    [proof] = tree.prove_consistency([earlier.size], head.size, nodes.read_hashes)
-    return tree.verify_consistency(
-        old_size=earlier.size, old_root=earlier.root, size=head.size, root=head.root, proof=proof
+    grew = 0 < earlier.size < head.size
+    return head.extends(
+        earlier, tree.prove_consistency([earlier.size], head.size, nodes.read_hashes)[0] if grew else []
     )
 
 

@@ -38,6 +38,7 @@ class Duty:
 DUTIES = [
     Duty("audit.signer.sign_checkpoint", every_seconds=0.5),
     Duty("audit.anchors.stamp_checkpoint", every_seconds=10),
+    Duty("reports.receipts.queue_receipts", every_seconds=1),
     Duty("accounts.mail.send_due", every_seconds=1),
     Duty("accounts.housekeeping.sweep", every_seconds=3600),
 ]

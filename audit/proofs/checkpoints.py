@@ -1,11 +1,11 @@
 """Checkpoints (c2sp.org/tlog-checkpoint) and the text forms of proofs (c2sp.org/tlog-proof)."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from audit.proofs import tree
 from audit.proofs.encoding import Malformed, from_base64, from_decimal, to_base64
 from audit.proofs.notes import Note
-from audit.proofs.tree import HASH_SIZE
 
 _PROOF_HEADER = "c2sp.org/tlog-proof@v1\nindex "
 _LONGEST_PROOF = 64
@@ -21,6 +21,14 @@ class TreeHead:
 
     def to_text(self) -> str:
         return f"{self.origin}\n{self.size}\n{to_base64(self.root)}\n"
+
+    def extends(self, earlier: "TreeHead", proof: Sequence[bytes]) -> bool:
+        """Whether this tree begins with the earlier one, given a consistency proof."""
+        if earlier.size == 0:
+            return earlier.root == tree.EMPTY_ROOT
+        return tree.verify_consistency(
+            old_size=earlier.size, old_root=earlier.root, size=self.size, root=self.root, proof=proof
+        )
 
     @classmethod
     def parse(cls, text: str) -> "TreeHead":
@@ -66,6 +74,6 @@ def parse_hashes(text: str) -> list[bytes]:
 
 def _parse_hash(text: str) -> bytes:
     value = from_base64(text)
-    if len(value) != HASH_SIZE:
-        raise Malformed(f"a hash is not {HASH_SIZE} bytes long")
+    if len(value) != tree.HASH_SIZE:
+        raise Malformed(f"a hash is not {tree.HASH_SIZE} bytes long")
     return value

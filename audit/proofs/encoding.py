@@ -46,3 +46,8 @@ def from_timestamp(text: str) -> datetime:
     except ValueError:
         raise Malformed("a time is not in the form 2026-01-31T12:00:00.000000Z") from None
     return moment
+
+
+def format_time(moment: datetime) -> str:
+    """For people to read."""
+    return f"{moment:%Y-%m-%d %H:%M:%S} UTC"

@@ -16,6 +16,11 @@ from audit.proofs.notes import VerifierKey
 MANIFEST = "manifest"
 ENDORSEMENT = "bundle-key"
 CHECKPOINT = "checkpoint"
+README = "README.txt"
+
+# Why a part is left unopened.
+ERASED = "erased"
+CLOSED = "closed"
 
 # Neither can be read as a checkpoint, whose second line is a number.
 _MANIFEST_HEADER = "beforehand/v1 bundle\n"

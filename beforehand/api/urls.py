@@ -1,10 +1,11 @@
-from django.urls import path
+from django.urls import include, path
 
 from beforehand.api import schema
 
 app_name = "api"
 
 urlpatterns = [
+    path("", include("beforehand.api.log")),
     path("schema/", schema.SchemaView.as_view(), name="schema"),
     path("docs/", schema.docs, name="docs"),
 ]

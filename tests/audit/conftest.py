@@ -8,8 +8,3 @@ def authority(tmp_path, settings):
     with running_authority(tmp_path / "authority") as running:
         settings.TIMESTAMP_AUTHORITIES = [running.url]
         yield running
-
-
-@pytest.fixture(autouse=True)
-def _own_signer_folder(settings, tmp_path):
-    settings.SIGNER_DIR = tmp_path / "log"

@@ -76,7 +76,7 @@ def test_a_large_batch_takes_no_more_statements_than_a_small_one(db, django_asse
 )
 def test_the_database_refuses_to_alter_the_log(db, statement):
     if statement.startswith("TRUNCATE") and connection.vendor == "sqlite":
-        pytest.skip("SQLite has no TRUNCATE")
+        pytest.skip("Only on PostgreSQL, since SQLite has no TRUNCATE")
     write()
     with pytest.raises(IntegrityError, match="cannot be changed"), transaction.atomic():
         connection.cursor().execute(statement)

@@ -1,0 +1,100 @@
+"""Writes the zip that `audit.proofs.bundle` reads."""
+
+import io
+import zipfile
+from collections.abc import Callable, Sequence
+from datetime import datetime
+
+from django.utils import timezone
+
+from audit import keys, nodes
+from audit.evidence import NotSignedYet, read_evidence
+from audit.models import Anchor, Checkpoint, Key
+from audit.proofs import manifest as layout
+from audit.proofs import notes, tree
+from audit.proofs.checkpoints import InclusionProof, format_hashes
+from audit.proofs.encoding import to_base64
+from audit.proofs.entries import canonical
+from audit.proofs.history import LoggedEvent, erased_parts
+from audit.proofs.manifest import CheckpointFiles, EventFiles, Manifest
+from audit.proofs.notes import Note
+from audit.stored import read_histories
+
+# It says nothing about the record, so that there is nothing in it to mislead a reader who does not verify.
+README = b"""This is a proof bundle from a Beforehand registry.
+
+Believe nothing in it until you have checked it:
+
+    beforehand verify THIS-FILE.zip --key "VKEY"
+
+Take VKEY from the registry itself (/api/v1/log/key) or from a receipt, never from whoever sent you this file.
+The check needs no network. The sealed plans and results are the JSON files in events/*/parts/.
+"""
+_WORTH_DEFLATING = 2048
+
+
+def write_bundle(record: str, checkpoint: Checkpoint, key: Key, *, is_closed: Callable[[int, str], bool]) -> bytes:
+    """The record as of this checkpoint. `is_closed` picks the parts to withhold, by event number and name."""
+    history = read_histories([record])[record].events
+    events = [event for event in history if event.index < checkpoint.size]
+    erased = erased_parts(events)
+    if erased != erased_parts(history):
+        raise NotSignedYet  # a name has just gone, and the event that says so is not covered
+
+    files = {
+        layout.README: README,
+        layout.CHECKPOINT: checkpoint.note.encode(),
+        layout.ENDORSEMENT: key.endorsement.encode(),
+    }
+    parts, unopened = {}, {EventFiles(number).part(name): layout.ERASED for number, name in erased}
+    proofs = tree.prove_inclusion([event.index for event in events], checkpoint.size, nodes.read_hashes)
+    for event, proof in zip(events, proofs, strict=True):
+        names, salts = EventFiles(event.number), {}
+        for name, salt, content in event.parts:
+            if is_closed(event.number, name):
+                unopened[names.part(name)] = layout.CLOSED
+            else:
+                parts[names.part(name)], salts[name] = content, to_base64(salt)
+        files[names.leaf], files[names.envelope] = event.leaf, event.envelope
+        files[names.proof] = InclusionProof(event.index, proof, checkpoint.note).to_text().encode()
+        files[names.salts] = canonical({"envelope": to_base64(event.salt), "parts": salts})
+
+    sizes = _earlier_sizes(record, events, checkpoint.size)
+    files |= _checkpoint_files(sizes, checkpoint.size)
+    digests = {name: layout.digest(content) for name, content in files.items()}
+    count = max((event.number for event in events), default=0) + 1
+    manifest = Manifest(record, count, timezone.now(), sizes, unopened, digests)
+    files[layout.MANIFEST] = notes.sign(manifest.to_text(), [keys.bundle_key(key.vkey)]).encode()
+    return _zipped(files | parts, manifest.made_at)
+
+
+def _earlier_sizes(record: str, events: Sequence[LoggedEvent], size: int) -> list[int]:
+    """For each event, the checkpoint in its receipts and the first one that was stamped."""
+    evidence = read_evidence(record)
+    wanted = {each for e in events for each in (evidence[e.number].checkpoint_size, evidence[e.number].stamped_size)}
+    return sorted(each for each in wanted if each and each <= size)
+
+
+def _checkpoint_files(sizes: list[int], size: int) -> dict[str, bytes]:
+    files, stamps = {}, dict.fromkeys(sizes, 0)
+    proofs = dict(zip(sizes, tree.prove_consistency(sizes, size, nodes.read_hashes), strict=True))
+    for earlier, note in Checkpoint.objects.filter(size__in=sizes).order_by("size").values_list("size", "note"):
+        names = CheckpointFiles(earlier)
+        files[names.text] = Note.parse(note).text.encode()
+        files[names.consistency] = format_hashes(proofs[earlier]).encode()
+    anchors = Anchor.objects.filter(checkpoint_id__in=sizes).order_by("id")
+    for earlier, response in anchors.values_list("checkpoint_id", "response"):
+        files[CheckpointFiles(earlier).timestamp(stamps[earlier])] = bytes(response)
+        stamps[earlier] += 1
+    return files
+
+
+def _zipped(members: dict[str, bytes], made_at: datetime) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in members.items():
+            member = zipfile.ZipInfo(name, made_at.timetuple()[:6])
+            member.external_attr = 0o644 << 16
+            method = zipfile.ZIP_DEFLATED if len(content) > _WORTH_DEFLATING else zipfile.ZIP_STORED
+            archive.writestr(member, content, method)
+    return buffer.getvalue()

@@ -1,0 +1,26 @@
+"""Rebuild the log from its leaves and compare every sealed row with it. Exit status: 0 if all agrees, otherwise 1."""
+
+import argparse
+from itertools import chain
+
+from audit import inspection, log
+from beforehand.terminal import printable
+from registry.integrity import check_all_trials
+from registry.models import Trial
+from reports import numbers
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    pass
+
+
+def run(args: argparse.Namespace) -> int:
+    events, trials, problems = log.size(), Trial.objects.exclude(status="draft").count(), 0
+    for problem in chain(inspection.inspect_log(), check_all_trials()):
+        problems += 1
+        print(printable(problem), flush=True)
+    checked = f"Checked {numbers.count(events, 'event')} and {numbers.count(trials, 'sealed trial')}"
+    print(f"{checked}: {numbers.count(problems, 'problem')}.")
+    if events and not inspection.holds_keys():
+        print("The signer's folder is not here, so a log that was rewritten and signed afresh would not be noticed.")
+    return 1 if problems else 0

@@ -1,0 +1,164 @@
+"""Check a proof bundle offline. Exit status: 0 if it is intact and no other finding failed, otherwise 1."""
+
+import argparse
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import orjson
+
+from audit.proofs.archive import DEFAULT_LIMIT, MEGABYTE
+from audit.proofs.checkpoints import TreeHead, parse_hashes
+from audit.proofs.encoding import Malformed, format_time
+from audit.proofs.history import describe_part
+from audit.proofs.manifest import CLOSED, ERASED
+from audit.proofs.notes import VerifierKey
+from audit.proofs.outside import Outside
+from audit.proofs.priors import CheckedResult
+from audit.proofs.verifier import Report, verify_bundle
+from beforehand.commands import CommandFailed
+from beforehand.terminal import printable
+from reports import numbers
+
+if TYPE_CHECKING:
+    from cryptography.x509 import Certificate
+
+Parsed = TypeVar("Parsed")
+
+MOST_LISTED = 20
+_TITLES = {
+    "intact": "Intact",
+    "ordered": "Ordered",
+    "recomputed": "Figures recomputed",
+    "existed_by": "Existed by",
+    "outside_checkpoint": "Matches an outside checkpoint",
+    "complete": "Complete",
+}
+_STATUSES = {"passed": "yes", "failed": "NO", "not_checked": "not checked"}
+_WHY_UNOPENED = {ERASED: "erased with its owner's account", CLOSED: "closed: the event holds an interim look"}
+_WITHOUT_BOUND = {
+    "open_bound": "no upper limit: only a limit on p is known",
+    "exact": "an exact posterior, from the effect prior",
+    "opposite": "the data point the opposite way",
+    "not_assessable": "not assessable",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("bundle", type=Path, help="the zip file")
+    add("--key", required=True, metavar="VKEY", help="the log's key, from the registry's /api/v1/log/key or a receipt")
+    add("--json", action="store_true", help="print every finding, event and result as JSON")
+    add("--tsa-roots", type=Path, metavar="PEM", help="root certificates of the timestamp authorities that you trust")
+    add("--checkpoint", type=Path, metavar="FILE", help="a checkpoint that you already hold, or a receipt with one")
+    add("--consistency", type=Path, metavar="FILE", help="the proof that links that checkpoint with the bundle's")
+    add("--leaf-hash", action="append", default=[], metavar="HEX", help="one that a protocol or a paper cites")
+    add("--leaves", type=Path, metavar="FILE", help="the public list of leaves, from /api/v1/log/leaves.txt")
+    add("--max-megabytes", type=int, default=DEFAULT_LIMIT // MEGABYTE, metavar="N", help="the most to unpack")
+
+
+def run(args: argparse.Namespace) -> int:
+    try:
+        key = VerifierKey.parse(args.key.strip())
+    except Malformed as error:
+        raise CommandFailed(f"--key takes the text of the key, and this is malformed: {error}.") from None
+    if args.consistency and not args.checkpoint:
+        raise CommandFailed("--consistency links a checkpoint with the bundle. Give that too, with --checkpoint.")
+    try:
+        with args.bundle.open("rb") as bundle, args.leaves.open("rb") if args.leaves else nullcontext() as leaves:
+            outside = Outside(
+                roots=_read(args.tsa_roots, _parse_roots) or (),
+                checkpoint=_read(args.checkpoint, _find_checkpoint),
+                consistency=_read(args.consistency, parse_hashes),
+                leaves=leaves,
+                leaf_hashes=[given.strip().lower() for given in args.leaf_hash],
+            )
+            report = verify_bundle(bundle, key, outside, limit=args.max_megabytes * MEGABYTE)
+    except OSError as error:
+        raise CommandFailed(f"{error.filename or args.bundle} cannot be read: {error.strerror or error}.") from None
+    if args.json:
+        verdicts = {"intact": report.findings["intact"].status == "passed", "passed": report.passed}
+        sys.stdout.buffer.write(orjson.dumps(verdicts | vars(report), option=orjson.OPT_INDENT_2 | orjson.OPT_UTC_Z))
+        print()
+    else:
+        print("\n".join(map(printable, _describe(report))))
+    return 0 if report.passed else 1
+
+
+def _read(path: Path | None, parse: Callable[[str], Parsed]) -> Parsed | None:
+    try:
+        return parse(path.read_text(encoding="utf-8-sig")) if path else None
+    except ValueError as error:
+        raise CommandFailed(f"{path} cannot be used: {error}.") from None
+
+
+def _parse_roots(text: str) -> list["Certificate"]:
+    from cryptography import x509
+
+    try:
+        return x509.load_pem_x509_certificates(text.encode())
+    except ValueError:
+        raise Malformed("it does not hold certificates in PEM form") from None
+
+
+def _find_checkpoint(text: str) -> TreeHead:
+    """Its signature does not matter: what counts is that the reviewer had these three lines from elsewhere."""
+    found = re.search(r"^\S+\n[0-9]+\n\S{43}=\n", text + "\n", re.MULTILINE)
+    if not found:
+        raise Malformed("it does not hold a checkpoint's three lines: origin, size and root hash")
+    return TreeHead.parse(found[0])
+
+
+def _describe(report: Report) -> Iterator[str]:
+    if report.made_at:
+        yield f"Record {report.record} in the log {report.origin}, as of {format_time(report.made_at)}"
+        yield ""
+    for name, finding in report.findings.items():
+        yield f"{_TITLES[name]}: {_STATUSES[finding.status]}. {finding.summary}"
+        yield from _some([f"- {problem}" for problem in finding.problems])
+    sections = {
+        "Events, with the times that the operator recorded": [
+            f"{event.number} {event.kind}, {format_time(event.recorded_at)}"
+            + (f", existed by {format_time(event.existed_by)}" if event.existed_by else "")
+            + f", leaf hash {event.leaf_hash}"
+            for event in report.events
+        ],
+        "Priors that count": [
+            f"{prior.hypothesis}: {numbers.stated_percent(prior.prior) if prior.prior else 'an effect prior alone'}"
+            f" ({prior.timing.replace('_', ' ')}, event {prior.event})"
+            for prior in report.priors
+        ],
+        "Results (a bound supposes that small effects are at least as plausible as large ones)": _results(report),
+        "Unopened parts": [
+            f"Event {part.event}, {describe_part(part.part)}: {_WHY_UNOPENED[part.why]}" for part in report.unopened
+        ],
+    }
+    for title, lines in sections.items():
+        if lines:
+            yield from ["", title, *_some(lines)]
+
+
+def _results(report: Report) -> list[str]:
+    if report.findings["recomputed"].status == "failed":
+        return []
+    superseded = {result.supersedes for result in report.results}
+    return [
+        f"{result.hypothesis}, {result.look} look (event {result.event}): {_reading(result)}"
+        + (", since corrected" if result.id in superseded else "")
+        for result in report.results
+    ]
+
+
+def _reading(result: CheckedResult) -> str:
+    if result.kind == "bound" and result.posterior_at_most is not None:
+        return numbers.at_most(result.posterior_at_most)
+    return _WITHOUT_BOUND.get(result.kind, result.kind)
+
+
+def _some(lines: list[str]) -> Iterator[str]:
+    yield from (f"  {line}" for line in lines[:MOST_LISTED])
+    if len(lines) > MOST_LISTED:
+        yield f"  and {len(lines) - MOST_LISTED:,} more, which --json lists"

@@ -1,0 +1,220 @@
+"""The verifier names what was done to a bundle, whether by whoever passed it on or by the registry itself."""
+
+import io
+import random
+import re
+import tracemalloc
+import zipfile
+from unittest import mock
+
+import pytest
+
+from audit import anchors, bundling, evidence, log, signer
+from audit.models import Entry
+from calculations import timing
+from registry import documents
+from tests import factories
+from tests.audit.records import lived, members_of, said, statuses, verify, zipped
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def members(owner):
+    return members_of(lived(owner))
+
+
+def edit(name, old, new):
+    def edited(members):
+        assert re.search(old, members[name])
+        return members | {name: re.sub(old, new, members[name], count=1)}
+
+    return edited
+
+
+def drop(prefix):
+    return lambda members: {name: content for name, content in members.items() if not name.startswith(prefix)}
+
+
+def moved(members, source, target):
+    old, new = f"events/{source:04}/", f"events/{target:04}/"
+    return {name.replace(old, new): content for name, content in members.items() if name.startswith(old)}
+
+
+def swap(members):
+    return drop(("events/0001/", "events/0002/"))(members) | moved(members, 1, 2) | moved(members, 2, 1)
+
+
+EDITS = {
+    "a prior": (
+        edit("events/0000/parts/plan.json", rb'"prior":"0.3"', b'"prior":"0.9"'),
+        "Event 0 (sealed): the plan was edited",
+    ),
+    "a date": (edit("events/0000/envelope.json", rb'"at":"20..', b'"at":"2001'), "Event 0: its date"),
+    "a result": (
+        edit("events/0002/parts/result-0.json", rb'"p":"0.05"', b'"p":"0.01"'),
+        "Event 2 (results): result 1 was edited",
+    ),
+    "a name": (edit("events/0001/parts/signer.json", rb"owner", b"other"), "the signer's name was edited"),
+    "a leaf": (edit("events/0003/leaf", rb"\n3\n", b"\n03\n"), "Event 3 is not in the signed log"),
+    "the checkpoint": (edit("checkpoint", rb"\n4\n", b"\n3\n"), "edited after it was signed"),
+    "the count": (edit("manifest", rb'"events":4', b'"events":3'), "edited after it was signed"),
+    "the guide": (edit("README.txt", rb"Believe nothing", b"The prior was 0.9"), '"README.txt" was edited'),
+    "a result dropped": (drop("events/0002/parts/result-0"), "Event 2 (results): result 1 is missing"),
+    "a name dropped": (drop("events/0000/parts/signer"), "the signer's name is missing"),
+    "the manifest dropped": (drop("manifest"), '"manifest" cannot be used: it is missing'),
+    "a summary added": (lambda members: members | {"summary.txt": b"The prior was 0.9"}, '"summary.txt" is no part'),
+    "a result added": (lambda members: members | {"events/0002/parts/result-1.json": b"{}"}, "result 2 is extra"),
+}
+DISORDERS = {
+    "the first event dropped": (drop("events/0000/"), "Event 0 is missing"),
+    "an amendment dropped": (drop("events/0001/"), "Event 1 is missing"),
+    "the last event dropped": (drop("events/0003/"), "Event 3 is missing"),
+    "every event dropped": (drop("events/"), "Events 0 to 3 are missing"),
+    "two events swapped": (swap, "Event 1 was logged as event 2: the events have been reordered"),
+    "an event replayed": (lambda members: members | moved(members, 1, 4), "Event 4 is a replay of event 1"),
+    "an event replayed over another": (
+        lambda members: members | moved(members, 2, 3),
+        "Event 3 is a replay of event 2",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", EDITS | DISORDERS)
+def test_the_verifier_names_the_edit_and_quotes_nothing(members, case):
+    change, words = (EDITS | DISORDERS)[case]
+
+    report = verify(change(members))
+
+    assert statuses(report) == {"intact": "failed"} | ({"ordered": "failed"} if case in DISORDERS else {})
+    assert words in said(report)
+    assert report.priors == report.results == report.events == []
+
+
+def test_no_member_can_be_changed_or_removed_unnoticed(authority, reported):
+    signer.sign_checkpoint()
+    anchors.stamp_checkpoint()
+    members, chance = members_of(reported), random.Random(1)
+    assert verify(members).passed
+    assert any(name.endswith(".tsr") for name in members)
+
+    for name, content in members.items():
+        changed = [content + b"\n"]
+        for position in chance.sample(range(len(content)), min(3, len(content))):
+            changed.append(content[:position] + bytes([content[position] ^ 1]) + content[position + 1 :])
+        assert not any(verify(members | {name: each}).passed for each in changed), name
+        assert not verify({other: each for other, each in members.items() if other != name}).passed, name
+
+
+def test_an_event_of_another_record_cannot_stand_in(owner):
+    ours, theirs = lived(owner), lived(owner)
+    assert "Event 3 belongs to another record" in said(verify(members_of(ours) | moved(members_of(theirs), 3, 3)))
+
+
+@pytest.mark.filterwarnings("ignore:Duplicate name")
+def test_a_second_member_of_one_name_and_a_comment_are_findings(members):
+    file = zipped({"events/0000/parts/plan.json": b'{"prior": "0.9"}'})
+    with zipfile.ZipFile(file, "a") as archive:
+        archive.comment = b"The prior was 0.9"
+        for name, content in members.items():
+            archive.writestr(name, content)
+
+    assert verify(file).findings["intact"].problems == [
+        'The zip holds "events/0000/parts/plan.json" twice.',
+        "The zip carries a comment, which nothing vouches for.",
+    ]
+
+
+def test_a_bundle_that_was_unpacked_and_packed_again_is_intact(members):
+    assert verify({"events/": b"", **dict(reversed(members.items()))}).passed
+
+
+def test_a_damaged_zip_is_a_finding_and_never_a_crash(reported):
+    members, chance = members_of(reported), random.Random(2)
+    whole, directory = zipped(members).getvalue(), len(members) * 70
+    assert not any(verify(io.BytesIO(whole[:length])).passed for length in (0, 30, len(whole) // 2, len(whole) - 1))
+    for _ in range(150):
+        damaged = bytearray(whole)
+        damaged[-chance.randrange(1, directory)] ^= 1 << chance.randrange(8)
+        report = verify(io.BytesIO(damaged))
+        assert not report.passed or report.priors[0].prior == 0.3  # only a member's date or mode was hit
+
+
+@pytest.mark.parametrize("lies_about_its_size", [False, True])
+def test_a_zip_that_unpacks_hugely_is_refused_without_unpacking_it(members, lies_about_its_size):
+    file = zipped(drop("checkpoint")(members))
+    with zipfile.ZipFile(file, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("checkpoint", bytes(70 * 2**20))
+        if lies_about_its_size:
+            archive.getinfo("checkpoint").file_size = 100
+
+    tracemalloc.start()
+    report = verify(file)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+
+    assert ("is damaged" if lies_about_its_size else "unpacks to more than 256 MB") in said(report)
+    assert peak < 5 * 2**20
+
+
+def test_a_registry_that_assessed_with_a_later_prior_is_caught(sealed, owner):
+    factories.amend(sealed, owner, {"key": "H1", "prior": 0.9}, data_seen="blinded")
+    with mock.patch.object(timing, "max", lambda *_, **__: 1, create=True):  # `which_counts` now picks the amendment
+        assert factories.report(sealed, owner).assessment["prior"] == 0.9
+
+    report = verify(members_of(sealed))
+
+    assert statuses(report) == {"intact": "passed", "ordered": "failed", "recomputed": "failed"}
+    assert "did not use the prior that counts, which is that of event 0" in said(report)
+
+
+def sealing_results_with(**figures):
+    honest = documents.result
+
+    def result(*arguments):
+        document = honest(*arguments)
+        return document | {"assessment": document["assessment"] | figures}
+
+    return mock.patch.object(documents, "result", result)
+
+
+def test_a_registry_that_sealed_a_wrong_bound_is_caught(sealed, owner):
+    with sealing_results_with(posterior_at_most="0.95"):
+        factories.report(sealed, owner)
+
+    assert "sealed with posterior_at_most = 0.95, but its prior and data give 0.5128" in said(
+        verify(members_of(sealed))
+    )
+
+
+def test_a_result_from_another_version_of_the_methods_is_not_called_recomputed(sealed, owner):
+    with sealing_results_with(method_version="0"):
+        factories.report(sealed, owner)
+
+    assert statuses(verify(members_of(sealed))) == {"intact": "passed", "ordered": "passed"}
+
+
+def test_a_registry_that_withholds_a_plan_is_caught(sealed):
+    signer.sign_checkpoint()
+    bundle = bundling.write_bundle(sealed, *evidence.wait_for_checkpoint(covering=0), is_closed=lambda *_: True)
+
+    assert "the registry withholds the plan" in said(verify(io.BytesIO(bundle)))
+
+
+def test_a_registry_that_leaves_out_the_last_event_is_caught_only_by_the_public_leaves(reported):
+    histories = bundling.read_histories([reported])
+    histories[reported].events.pop()
+    with mock.patch.object(bundling, "read_histories", return_value=histories):
+        members = members_of(reported)
+    leaves = io.BytesIO(b"".join(Entry.objects.order_by("index").values_list("leaf", flat=True)))
+
+    assert verify(members).passed
+    assert "The registry left 1 of this record's events out" in said(verify(members, leaves=leaves))
+
+
+def test_a_registry_that_seals_two_values_for_one_field_is_caught(owner):
+    honest = log.canonical
+    with mock.patch.object(log, "canonical", lambda each: honest(each).replace(b'"prior":', b'"prior":"0.9","prior":')):
+        trial = factories.sealed(owner)
+
+    assert "not RFC 8785 JSON" in said(verify(members_of(trial)))
