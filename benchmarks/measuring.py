@@ -77,6 +77,19 @@ def peak_megabytes_of_children(pid: int) -> float:
     return max(int(line.split()[1]) for line in lines if line.startswith("VmHWM")) / 1024
 
 
+def wait_until_idle(pid: int) -> None:
+    """Let a server's worker finish its receipts, so that the next measurement does not pay for them."""
+
+    def ticks() -> int:
+        return sum(map(int, Path(f"/proc/{pid}/stat").read_text().split()[13:15]))
+
+    while True:
+        before = ticks()
+        time.sleep(1.5)
+        if ticks() - before < 8:
+            return
+
+
 def run_module(site: Installation, module: str, *arguments: object) -> str:
     command = [sys.executable, "-m", f"benchmarks.{module}", *map(str, arguments)]
     return subprocess.check_output(command, env=site.environment, cwd=CHECKOUT, text=True)

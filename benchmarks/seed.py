@@ -13,6 +13,7 @@ def main(count: int, hypotheses: int, reported: int) -> None:
     from django.db import connection, transaction
 
     from accounts.models import User
+    from audit.signer import sign_checkpoint
     from registry.actions.drafting import create_trial
     from registry.actions.results import submit_results
     from registry.actions.sealing import seal_trial
@@ -29,6 +30,7 @@ def main(count: int, hypotheses: int, reported: int) -> None:
                     submit_results(trial_id=trial_id, results=results, by=by)
                 print(trial_id)
     connection.cursor().execute("ANALYZE")
+    sign_checkpoint()
 
 
 if __name__ == "__main__":

@@ -19,8 +19,9 @@ from benchmarks.measuring import (
     run_module,
     seconds,
     seed,
+    wait_until_idle,
 )
-from tests.servers import CHECKOUT, Installation, Server, free_port, installation, wait_for
+from tests.servers import CHECKOUT, Installation, Server, free_port, installation
 
 TRIALS, SECONDS, ROUNDS = 2_000, 3, 3
 POSTS_A_ROUND = 5_000  # more than a round can send, since a hypothesis takes one result
@@ -55,11 +56,6 @@ def _batch(server: Server, authorization: str, path: str, rows: list[object]) ->
         return len(rows) / seconds(lambda: client.post(path, content=body, headers=headers).raise_for_status())
 
 
-def _settle(site: Installation) -> None:
-    # The baseline's turn must not pay for our worker's receipts.
-    wait_for(lambda: run_module(site, "backlog").strip() == "0", 600)
-
-
 def _rows(folder: Path) -> Iterator[list[object]]:
     with installation(folder / "ours", RATE_LIMITS="off") as site, _baseline(folder / "plain") as (plain, their_token):
         token = f"Bearer {site.token()}"
@@ -67,7 +63,7 @@ def _rows(folder: Path) -> Iterator[list[object]]:
         awaiting = seed(site, POSTS_A_ROUND * ROUNDS // 5, 5)
         large = seed(site, 5, 1_000)
         cached, uncached = _serve(site), _serve(site, "--no-worker", JSON_CACHE_MB="0")
-        _settle(site)
+        wait_until_idle(cached.popen.pid)
 
         def row(work: str, target: int, theirs: float, ours: float) -> list[object]:
             return [work, theirs, ours, ours / theirs, f"{target}×"]
@@ -101,7 +97,7 @@ def _rows(folder: Path) -> Iterator[list[object]]:
             number = next(turn)
             rows = [samples.result(key, number) for key in range(1_000)]
             rate = _batch(cached, token, f"/api/v1/trials/{large.pop()}/results/", rows)
-            _settle(site)
+            wait_until_idle(cached.popen.pid)
             return rate
 
         yield row("Batch of 1,000 results (rows/s)", 3, *in_turns(their_batch, our_batch, rounds=len(large)))
@@ -114,7 +110,7 @@ def _rows(folder: Path) -> Iterator[list[object]]:
                 for number, trial in enumerate(trials)
             ]
             rate = _load(cached, token, posts)
-            _settle(site)
+            wait_until_idle(cached.popen.pid)
             return rate
 
         their_posts = [("/results/", samples.baseline_result(key, 0, TRIALS * 5)) for key in range(POSTS_A_ROUND)]

@@ -1,0 +1,74 @@
+"""What runs without a server: the Python function, `calc` and `verify`."""
+
+import csv
+import os
+import sys
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import samples
+from benchmarks.measuring import in_turns, print_table, seconds, seconds_and_megabytes, seed
+from calculations import posterior_bound
+from tests.servers import BEFOREHAND, installation
+
+CALC_NEEDS = "import numpy, scipy.special, pydantic.main, orjson"
+VERIFY_NEEDS = "import numpy, scipy.special, orjson, rfc8785, cryptography.hazmat.primitives.asymmetric.ed25519"
+
+
+def _arrays() -> list[object]:
+    draw = np.random.default_rng(1)
+    prior, p = draw.uniform(0.01, 0.99, 10**7), draw.uniform(1e-9, 1, 10**7)
+
+    def bare() -> np.ndarray:
+        odds = prior / (1 - prior) * np.where(p < 1 / np.e, -1 / (np.e * p * np.log(p)), 1)
+        return odds / (1 + odds)
+
+    np.testing.assert_allclose(posterior_bound(prior=prior, p=p), bare(), rtol=1e-9)
+    plain, ours = in_turns(lambda: seconds(bare), lambda: seconds(lambda: posterior_bound(prior=prior, p=p)), rounds=7)
+    return ["`posterior_bound`, 10 million values", "The bare formula", plain * 1000, ours * 1000, ours / plain, "2×"]
+
+
+def _commands(folder: Path) -> Iterator[list[object]]:
+    with installation(folder) as site:
+        site.token()
+        [trial] = seed(site, 1, 5, 5)
+        server = site.serve()
+        with server.client() as client:
+            key = client.get("/api/v1/log/key").text.strip()
+            (folder / "bundle.zip").write_bytes(client.get(f"/api/v1/trials/{trial}/bundle.zip").content)
+        server.stop()
+
+    def timed(*command: object) -> float:
+        return seconds_and_megabytes(command, site.environment)[0]
+
+    for name, needs, arguments in (
+        ("calc", CALC_NEEDS, ["--prior", "0.3", "--p", "0.05"]),
+        ("verify", VERIFY_NEEDS, [folder / "bundle.zip", "--key", key]),
+    ):
+        plain, ours = in_turns(
+            partial(timed, sys.executable, "-c", needs), partial(timed, *BEFOREHAND, name, *arguments), rounds=11
+        )
+        yield [f"`{name}`, one input", "Importing its libraries", plain * 1000, ours * 1000, ours / plain, "1.5×"]
+
+
+def _calc_file(folder: Path, rows: int) -> tuple[float, float]:
+    path = folder / f"{rows}.csv"
+    with path.open("w", newline="") as file:
+        table = csv.DictWriter(file, ["prior", "scale", "direction", "p", "estimate", "se"], extrasaction="ignore")
+        table.writeheader()
+        table.writerows(samples.hypothesis(row) | samples.result(row, 1) for row in range(rows))
+    return seconds_and_megabytes([*BEFOREHAND, "calc", path], dict(os.environ))
+
+
+def run(folder: Path) -> None:
+    headings = ["Work", "Against", "That (ms)", "Ours (ms)", "Ratio", "At most"]
+    print_table("Without a server", headings, [_arrays(), *_commands(folder)])
+    small, large = _calc_file(folder, 20_000), _calc_file(folder, 200_000)
+    print_table(
+        "`calc FILE`",
+        ["", "20,000 rows", "200,000 rows", "Ratio"],
+        ([unit, less, more, more / less] for unit, less, more in zip(("Seconds", "MB"), small, large, strict=True)),
+    )
