@@ -1,4 +1,4 @@
-from django.urls import URLPattern, URLResolver, include, path  # noqa: F401
+from django.urls import URLPattern, URLResolver, include, path
 
 # Fixed addresses under /trials/ come before `reading`, whose /trials/ID/ would match them.
 urlpatterns: list[URLPattern | URLResolver] = [
@@ -6,7 +6,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     #
     # tools
     #
-    # imports
+    path("", include("beforehand.pages.imports.urls")),
     #
     # authoring
     #

@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+from registry.importers.questions import Interpretation
+
 # Past this, exp() leaves the range of a double.
 _LARGEST_LOGARITHM = 700
 
@@ -30,6 +32,12 @@ def reverse(result: dict[str, Any], scale: str) -> None:
         result["ci"] = [turned(limit) for limit in reversed(result["ci"])]
     if result.get("statistic", {}).get("kind") in ("z", "t"):
         result["statistic"]["value"] = 0.0 - result["statistic"]["value"]
+
+
+def leave_out(reading: Interpretation) -> None:
+    for name in ("estimate", "ci", "ci_level", "ci_df", "se"):
+        reading.fields.pop(name, None)
+    reading.remarks.append("The estimate is left out.")
 
 
 def _exp(logarithm: float) -> float:

@@ -1,6 +1,6 @@
 """What an importer asks where it would otherwise have to guess."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -41,6 +41,12 @@ class Interpretation:
         if not self.asks(name):
             self.questions.append(Question(name, text, options))
 
+    def doubt(self, name: str, why: str = "", *, without: Collection[str] = ()) -> None:
+        """Ask one of the usual questions, less the answers that cannot apply."""
+        usual = QUESTIONS[name]
+        options = {answer: wording for answer, wording in usual.options.items() if answer not in without}
+        self.ask(name, f"{why} {usual.text}".lstrip(), options)
+
     def asks(self, name: str) -> bool:
         return any(question.name == name for question in self.questions)
 
@@ -59,24 +65,57 @@ class Target:
     statement: str = ""
 
 
-COMPARISONS = {
-    "as_printed": "Treated against control, as the hypothesis is stated",
-    "reversed": "Control against treated: turn it round",
-}
-SIDES = {"2": "Two-sided", "1": "One-sided"}
 SCALES = {
     "ratio": "A ratio (no effect is 1)",
     "log_ratio": "The natural logarithm of a ratio (no effect is 0)",
     "difference": "A difference (no effect is 0)",
 }
-TESTS = {"no_effect": "No effect (superiority)", "margin": "A margin (non-inferiority or equivalence)"}
-ADJUSTMENTS = {"none": "No: read it as printed", "adjusted": "Yes: read it as a limit for the unadjusted p-value"}
-OBSERVED = {"as_predicted": "The way the hypothesis predicted", "opposite": "The opposite way"}
+_ASKED = {
+    "scale": ("What is the estimate?", {**SCALES, "other": "Something else: leave it out, and use the p-value alone"}),
+    "se_scale": (
+        "What is the standard error of?",
+        {"log_ratio": "The logarithm of the ratio (R's broom, SAS)", "ratio": "The ratio itself (Stata, emmeans)"},
+    ),
+    "comparison": (
+        "Which way round is the estimate?",
+        {"as_printed": "Treated against control: keep it", "reversed": "Control against treated: turn it round"},
+    ),
+    "observed": (
+        "Which way did the effect go?",
+        {"as_predicted": "The way the hypothesis predicted", "opposite": "The opposite way"},
+    ),
+    "tests": (
+        "What does the p-value test?",
+        {"no_effect": "No effect (superiority)", "margin": "A margin (non-inferiority or equivalence)"},
+    ),
+    "sides": ("How many sides has the p-value?", {"2": "Two-sided", "1": "One-sided"}),
+    "adjustment": (
+        "Is the p-value adjusted for multiplicity?",
+        {
+            "none": "No: read it as printed",
+            "adjusted": "Yes: read it as a limit for the unadjusted p-value",
+            "use_statistic": "Yes: set the p-value and limits aside, and use the statistic or standard error",
+        },
+    ),
+    "statistic_kind": (
+        "What kind of statistic is it?",
+        {"z": "z", "t": "t", "f": "F", "chi2": "Chi-square", "deviance": "Deviance"},
+    ),
+    "ci_level": (
+        "What is the level of the interval?",
+        {"0.8": "80%", "0.9": "90%", "0.95": "95%", "0.975": "97.5%", "0.99": "99%"},
+    ),
+    "look": (
+        "Which look is this?",
+        {"final": "The final analysis", **{f"interim-{n}": f"Interim look {n}" for n in range(1, 10)}},
+    ),
+}
+QUESTIONS = {name: Question(name, text, options) for name, (text, options) in _ASKED.items()}
 
 
-def scales_for(scale: str) -> dict[str, str]:
+def scales_for(scale: str) -> set[str]:
     """The ways in which an estimate may be printed for a hypothesis on this scale."""
-    return {name: wording for name, wording in SCALES.items() if name.endswith(scale)}
+    return {name for name in SCALES if name.endswith(scale)}
 
 
 def margin_problem(target: Target) -> str:

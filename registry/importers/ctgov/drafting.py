@@ -48,6 +48,10 @@ def propose_draft(study: Study) -> Proposal:
     return Proposal(details, hypotheses[: limits.HYPOTHESES], remarks)
 
 
+def primary_keys(study: Study) -> list[str]:
+    return [each["key"] for each in propose_draft(study).hypotheses if each["role"] == "primary"]
+
+
 def _details(contents: Contents) -> dict[str, Any]:
     title = contents.brief_title or contents.official_title
     if contents.acronym.casefold() not in title.casefold():

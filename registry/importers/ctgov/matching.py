@@ -9,21 +9,10 @@ from pydantic import Field
 from registry.errors import Fault
 from registry.importers import effects, hints
 from registry.importers.ctgov.analyses import MARGIN_TESTS, PostedAnalysis
-from registry.importers.questions import (
-    ADJUSTMENTS,
-    COMPARISONS,
-    OBSERVED,
-    SIDES,
-    TESTS,
-    Interpretation,
-    Target,
-    margin_problem,
-    scales_for,
-)
+from registry.importers.questions import SCALES, Interpretation, Target, margin_problem, scales_for
 from registry.inputs.base import Input, Line, Text
 
 _TWO_SIDED = re.compile(r"\b(?:two|2)[- ]?(?:sided|tailed)(?![- ]*(?:\(?[0-9.]+ ?%|confidence|CI\b))", re.IGNORECASE)
-_OTHER_SCALE = {"other": "Something else: leave the estimate out, and use the p-value alone"}
 
 
 class Match(Input):
@@ -54,7 +43,7 @@ def interpret(analysis: PostedAnalysis, match: Match, target: Target) -> Interpr
     if "estimate" in reading.fields:
         _settle_effect(reading, analysis, match, target)
     if "estimate" not in reading.fields and target.direction != "either" and not match.observed:
-        reading.ask("observed", "There is no estimate. Which way did the effect go?", OBSERVED)
+        reading.doubt("observed", "There is no estimate.")
     if "p" in reading.fields:
         _settle_test(reading, analysis, match, target)
     for name in ("observed", "supersedes", "reason"):
@@ -66,19 +55,15 @@ def _settle_effect(reading: Interpretation, analysis: PostedAnalysis, match: Mat
     fields, fitting = reading.fields, scales_for(target.scale)
     scale = match.scale or analysis.scale
     if scale == "other":
-        for name in ("estimate", "ci", "ci_level", "se"):
-            fields.pop(name, None)
-        reading.remarks.append("The estimate is left out.")
+        effects.leave_out(reading)
         return
-    # Only a difference of logarithms can be other than what it is called.
-    if analysis.scale == "ratio" and target.scale != "ratio":
-        fitting = {}
+    # Of the named scales, only a difference can be other than it is called: a difference of logarithms.
+    if analysis.scale and analysis.scale != target.scale:
+        fitting &= {"log_ratio"}
     if scale not in fitting:
-        name = f"“{analysis.parameter}”" if analysis.parameter else "not named"
-        text = f"The estimate is {name}, and {target.key} is registered as a {target.scale}. What is the estimate?"
-        if analysis.scale == "difference":
-            fitting.pop("ratio", None)
-        reading.ask("scale", text, fitting | _OTHER_SCALE)
+        name = f"called “{analysis.parameter}”" if analysis.parameter else "not named"
+        why = f"It is {name}, and {target.key} is registered as a {target.scale}."
+        reading.doubt("scale", why, without=SCALES.keys() - fitting)
     elif scale == "log_ratio":
         try:
             effects.exponentiate(fields)
@@ -91,8 +76,7 @@ def _settle_effect(reading: Interpretation, analysis: PostedAnalysis, match: Mat
         effects.reverse(fields, target.scale)
         reading.remarks.append("Turned round, to treated against control.")
     elif match.comparison is None:
-        text = "The record does not say which arm is the reference. Which way round is the estimate?"
-        reading.ask("comparison", text, COMPARISONS)
+        reading.doubt("comparison", "The record does not say which arm is the reference.")
 
 
 def _settle_test(reading: Interpretation, analysis: PostedAnalysis, match: Match, target: Target) -> None:
@@ -102,13 +86,11 @@ def _settle_test(reading: Interpretation, analysis: PostedAnalysis, match: Match
     if match.sides or two_sided:
         reading.put("sides", match.sides or 2)
     else:
-        reading.ask("sides", "The record has no field for it. How many sides has the p-value?", SIDES)
+        reading.doubt("sides", "The record does not make it plain.")
     if match.adjustment:
         reading.put("multiplicity_adjusted", match.adjustment == "adjusted")
     elif hints.ADJUSTED.search(about_p) or hints.ADJUSTED.search(analysis.comments.get("Method", "")):
-        reading.ask(
-            "adjustment", "A comment speaks of adjustment. Is the p-value adjusted for multiplicity?", ADJUSTMENTS
-        )
+        reading.doubt("adjustment", "A comment speaks of adjustment.", without=["use_statistic"])
     in_doubt = analysis.test == "other" or hints.AGAINST_MARGIN.search(everything)
     if target.design == "superiority" and in_doubt and not match.tests:
-        reading.ask("tests", "The record leaves the kind of test in doubt. What does the p-value test?", TESTS)
+        reading.doubt("tests", "The record leaves the kind of test in doubt.")

@@ -35,11 +35,12 @@ def nct_id_in(text: str) -> str | None:
 
 def _nct_id(text: str) -> str:
     if (nct_id := nct_id_in(text)) is None:
-        raise ValueError("not an NCT number")
+        raise ValueError("Give an NCT number, such as NCT01206062.")
     return nct_id
 
 
 Text = Annotated[str, AfterValidator(plain_text)]
+NctId = Annotated[str, Field(max_length=200, examples=["NCT01206062"]), AfterValidator(_nct_id)]
 
 
 def _at(module: str, *path: str, default: object = "") -> Any:
@@ -75,7 +76,7 @@ class Measure(BaseModel):
 
 
 class Contents(BaseModel):
-    nct_id: Annotated[str, AfterValidator(_nct_id)] = _at("identificationModule", "nctId", default=...)
+    nct_id: NctId = _at("identificationModule", "nctId", default=...)
     aliases: list[str] = _at("identificationModule", "nctIdAliases", default=[])
     brief_title: Text = _at("identificationModule", "briefTitle")
     official_title: Text = _at("identificationModule", "officialTitle")

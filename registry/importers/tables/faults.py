@@ -22,17 +22,16 @@ def row_faults(reading: Reading, index: int) -> list[Fault]:
     return [Fault(fault.pointer, f"Row {reading.row}: {fault.detail}") for fault in faults]
 
 
+def all_faults(table: Table, readings: Sequence[Reading]) -> list[Fault]:
+    return table_faults(table) + [fault for index, each in enumerate(readings) for fault in row_faults(each, index)]
+
+
 def usable_fields(table: Table, readings: Sequence[Reading]) -> list[dict[str, Any]]:
     """The fields of every row that is not left out, or `Invalid` with all that stands in the way."""
-    faults = table_faults(table)
-    for index, reading in enumerate(readings):
-        faults += row_faults(reading, index)
-    if faults:
+    if faults := all_faults(table, readings):
         raise Invalid(faults)
     if not any(reading.ready for reading in readings):
-        raise Invalid(
-            "No row of the table holds anything to store. Check that its first row names the columns.", "/file"
-        )
+        raise Invalid("No row holds anything to store. Check that the table's header names its columns.", "/file")
     return [reading.fields for reading in readings if reading.ready]
 
 
@@ -40,7 +39,7 @@ def lay_on_rows(faults: Iterable[Fault], readings: Sequence[Reading]) -> list[Fa
     """Give an action's faults in a list of rows (“/3/p”) to the readings that were sent. Returns any others."""
     others = []
     for fault in faults:
-        index, slash, rest = fault.pointer.removeprefix("/hypotheses").removeprefix("/").partition("/")
+        index, slash, rest = fault.pointer.removeprefix("/").partition("/")
         if index.isdecimal() and int(index) < len(readings):
             readings[int(index)].problems.append(Fault(slash + rest, fault.detail))
         else:

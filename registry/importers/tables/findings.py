@@ -1,11 +1,12 @@
 """The numbers of a result, read from a row: its p-value, estimate, interval, standard error and statistic."""
 
 import math
+import re
 from dataclasses import dataclass
 
 from registry.errors import Fault
 from registry.importers import effects, hints
-from registry.importers.questions import COMPARISONS, OBSERVED, SCALES, Target, scales_for
+from registry.importers.questions import SCALES, Target, scales_for
 from registry.importers.tables import significance, words
 from registry.importers.tables.numbers import Notation, split_estimate
 from registry.importers.tables.roles import squash
@@ -17,31 +18,12 @@ ESTIMATES = ("ratio", "log_ratio", "difference", "estimate", "coefficient")
 NUMBERS = frozenset([*ESTIMATES, *significance.P_VALUES, *significance.STATISTICS, "ci", "ci_low", "ci_high", "se"])
 
 # Headers that only a statistics program prints. Under them “estimate” may be a logarithm, and either arm may be first.
-_PROGRAM_HEADERS = frozenset(
-    [
-        "term",
-        "contrast",
-        "parameter",
-        "characteristic",
-        "coef",
-        "conflow",
-        "stderror",
-        "stderr",
-        "stderrordifference",
-        "lowercl",
-        "asymplcl",
-        "tratio",
-        "zratio",
-        "hazardratio",
-        "hazratio",
-        "oddsratioest",
-        "expb",
-        "expcoef",
-        "sig",
-        "sig2tailed",
-    ]
+_PROGRAM_HEADERS = re.compile(
+    "term|contrast|parameter|characteristic|conflow|stderr(?:or)?(?:difference)?|lowercl|asymplcl|[tz]ratio"
+    "|hazratio|hrlowercl|oddsratioest|exp(?:b|coef)|sig(?:2tailed)?"
 )
-_SE_SCALES = {"log_ratio": "The logarithm of the ratio (R's broom, SAS)", "ratio": "The ratio itself (Stata, emmeans)"}
+# A row that gives these, as our own exports do, was written for the API, and its notes need no second look.
+_SPELT_OUT = frozenset(["sides", "multiplicity_adjusted", "look", "discrete"])
 
 
 @dataclass(frozen=True)
@@ -58,7 +40,7 @@ class Context:
     def of(cls, table: Table) -> "Context":
         keyless = "hypothesis" in table.vocabulary.roles and not table.positions("hypothesis")
         printed = any(
-            column.role == "coefficient" or squash(column.header) in _PROGRAM_HEADERS
+            column.role == "coefficient" or _PROGRAM_HEADERS.fullmatch(squash(column.header))
             for column in table.columns
             if column.role != "ignore"
         )
@@ -71,6 +53,8 @@ class Context:
 
     def remarks_on(self, reading: Reading) -> list[str]:
         """The row's own notes, and the footnotes that its cells point to."""
+        if reading.cells.keys() >= _SPELT_OUT and not self.from_program:
+            return []
         own = [reading.text(role) for role in ("note", "comment", "label", "measure") if role in reading.cells]
         if self.footnotes:
             marks = {words.trailing_mark(cell) for cell in reading.cells.values() if isinstance(cell, str)}
@@ -86,7 +70,9 @@ def read_finding(reading: Reading, context: Context, target: Target) -> None:
     significance.read_test(reading, context.notation, from_program=context.from_program)
     if reading.problems or reading.questions:
         return
-    if role and target.scale:
+    if reading.answers.scale == "other":
+        effects.leave_out(reading)
+    elif role and target.scale:
         _settle_scale(reading, role, target, doubtful=context.from_program, said=said)
     significance.settle_test(reading, target, remarks=remarks, said=said, from_program=context.from_program)
     if not reading.asks("scale"):
@@ -143,7 +129,7 @@ def _settle_scale(reading: Reading, role: str, target: Target, *, doubtful: bool
     if not scale:
         linear = target.scale == "difference" and fields.get("statistic", {}).get("kind") == "t"
         if (doubtful and not linear) or hints.LOGARITHM.search(said) or "measure" in reading.cells:
-            reading.ask("scale", "The table does not say what its estimate is. Which is it?", SCALES)
+            reading.doubt("scale", "The table does not say.")
             return
         scale = target.scale
     if scale not in scales_for(target.scale):
@@ -182,7 +168,7 @@ def _settle_standard_error(reading: Reading, *, doubtful: bool) -> None:
     elif not of and "ci" in fields and reading.answers.adjustment != "use_statistic":
         del fields["se"]
     elif not of:
-        reading.ask("se_scale", "What is the standard error of?", _SE_SCALES)
+        reading.doubt("se_scale")
 
 
 def _agree(one: float, other: float) -> bool:
@@ -194,9 +180,9 @@ def _settle_sign(reading: Reading, target: Target, *, doubtful: bool) -> None:
     reading.put("observed", words.keyword(reading.text("observed")) or reading.answers.observed)
     if "estimate" not in fields:
         if target.direction != "either" and "observed" not in fields:
-            reading.ask("observed", "The row has no estimate. Which way did the effect go?", OBSERVED)
+            reading.doubt("observed", "There is no estimate.")
     elif reading.answers.comparison == "reversed":
         effects.reverse(fields, target.scale)
         reading.remarks.append("Turned round, to treated against control.")
     elif doubtful and not reading.answers.comparison:
-        reading.ask("comparison", "Which way round is the comparison?", COMPARISONS)
+        reading.doubt("comparison")

@@ -1,7 +1,7 @@
 """A table of hypotheses, and the calculator's table, in which each row holds a hypothesis and its result."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from registry.errors import Fault
 from registry.importers.questions import Target
@@ -32,12 +32,13 @@ def read_hypotheses(table: Table) -> list[Reading]:
     return readings
 
 
-def read_calculations(table: Table) -> Iterator[Reading]:
+def read_calculations(table: Table, defaults: Mapping[str, object] | None = None) -> Iterator[Reading]:
     """Each row as a body for the calculator, lazily. Open the table with the vocabulary CALCULATIONS."""
     context = Context.of(table)
     for reading in start_readings(table):
         if not (reading.left_out or reading.problems):
             _read_claim(reading, table.notation)
+            reading.fields = {**(defaults or {}), **reading.fields}
             get = reading.fields.get
             if "scale" not in reading.fields and (named := reading.cells.keys() & {"ratio", "log_ratio", "difference"}):
                 reading.put("scale", "difference" if named == {"difference"} else "ratio")

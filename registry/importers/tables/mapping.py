@@ -1,20 +1,25 @@
 """The user's answers about a table: all that an upload's `mapping` may say."""
 
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
 
-from registry.errors import Fault, Invalid
+from registry.errors import Invalid
+from registry.inputs.base import Input, Text, faults_of
 
 Sides = Annotated[Literal[1, 2], BeforeValidator(lambda value: int(value) if value in ("1", "2") else value)]
 
 
-class Answers(BaseModel):
+class Answers(Input):
     """Answers that may be given for one row or for all. A row's own `sides`, `look` or `ci_level` cell comes first."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    # Not strict: the pages send every answer as text.
+    model_config = ConfigDict(strict=False, frozen=True)
 
-    scale: Literal["ratio", "log_ratio", "difference"] | None = Field(None, description="What the estimate is.")
+    scale: Literal["ratio", "log_ratio", "difference", "other"] | None = Field(
+        None, description="What the estimate is. `other` leaves it out."
+    )
     se_scale: Literal["log_ratio", "ratio"] | None = Field(None, description="What a ratio's standard error is of.")
     comparison: Literal["as_printed", "reversed"] | None = Field(
         None, description="`as_printed` if the row is treated against control; `reversed` to turn it round."
@@ -33,7 +38,7 @@ class RowAnswers(Answers):
     hypothesis: str | None = Field(None, description="The key of the hypothesis that the row reports.")
     skip: bool = Field(False, description="Leave the row out.")
     observed: Literal["as_predicted", "opposite"] | None = None
-    cells: dict[str, str] = Field({}, description="Text to read in place of the row's cells, by role, such as `p`.")
+    cells: dict[str, Text] = Field({}, description="Text to read in place of the row's cells, by role, such as `p`.")
 
 
 class TableMapping(Answers):
@@ -44,22 +49,20 @@ class TableMapping(Answers):
     rows: dict[int, RowAnswers] = Field({}, description="Answers by row number, as a spreadsheet shows it.")
 
     def for_row(self, number: int) -> RowAnswers:
-        shared = {name: value for name in Answers.model_fields if (value := getattr(self, name)) is not None}
         own = self.rows.get(number)
         if own is None:
-            return RowAnswers(**shared) if shared else _NO_ANSWERS
-        return own.model_copy(update={name: value for name, value in shared.items() if getattr(own, name) is None})
+            return self._shared
+        return self._shared.model_copy(update=own.model_dump(exclude_defaults=True))
+
+    @cached_property
+    def _shared(self) -> RowAnswers:
+        return RowAnswers(**self.model_dump(include=set(Answers.model_fields)))
 
 
-_NO_ANSWERS = RowAnswers()
-
-
-def read_mapping(given: str | dict[str, Any]) -> TableMapping:
+def read_mapping(given: str | bytes | dict[str, Any]) -> TableMapping:
     try:
-        if isinstance(given, str):
+        if isinstance(given, str | bytes):
             return TableMapping.model_validate_json(given.strip() or "{}")
         return TableMapping.model_validate(given)
     except ValidationError as error:
-        raise Invalid(
-            Fault("/".join(["/mapping", *map(str, fault["loc"])]), f"{fault['msg']}.") for fault in error.errors()
-        ) from None
+        raise Invalid(fault.under("/mapping") for fault in faults_of(error, TableMapping)) from None

@@ -14,7 +14,6 @@ from registry.importers.tables.rows import Reading, start_readings
 from registry.importers.tables.table import Table
 
 _LEAVE_OUT = {"true": "Leave this row out"}
-_LOOKS = {"final": "The final analysis", **{f"interim-{n}": f"Interim look {n}" for n in range(1, 6)}}
 
 
 def read_results(table: Table, targets: Mapping[str, Target]) -> list[Reading]:
@@ -77,7 +76,7 @@ def _read_result(reading: Reading, context: Context, target: Target) -> None:
     read_finding(reading, context, target)
     reading.put("look", words.keyword(reading.text("look")).replace("_", "-") or reading.answers.look)
     if "look" not in reading.fields and any(map(hints.INTERIM.search, [context.notes, *context.remarks_on(reading)])):
-        reading.ask("look", "A note speaks of an interim analysis. Which look is this?", _LOOKS)
+        reading.doubt("look", "A note speaks of an interim analysis.")
     for name in ("supersedes", "reason", "note"):
         reading.put(name, reading.text(name) or None)
 

@@ -9,7 +9,7 @@ from calculations.normal import LN_2
 from calculations.statistic import DEGREES_OF_FREEDOM, Statistic, critical_value
 from registry.errors import Fault
 from registry.importers import hints
-from registry.importers.questions import ADJUSTMENTS, SIDES, TESTS, Target, margin_problem
+from registry.importers.questions import Target, margin_problem
 from registry.importers.tables import words
 from registry.importers.tables.numbers import FOOTNOTE_MARKS, Notation
 from registry.importers.tables.rows import Reading
@@ -18,9 +18,6 @@ from registry.importers.tables.rows import Reading
 P_VALUES = ("p_two_sided", "p", "p_one_sided", "p_adjusted")
 STATISTICS = ("t", "z", "chi2", "f", "deviance", "statistic")
 
-_KINDS = {"z": "z", "t": "t", "f": "F", "chi2": "Chi-square", "deviance": "Deviance"}
-_USE_STATISTIC = {"use_statistic": "Yes: set the p-value and limits aside, and use the statistic or standard error"}
-_LEVELS = {"0.8": "80%", "0.9": "90%", "0.95": "95%", "0.975": "97.5%", "0.99": "99%"}
 _SLACK = 0.02  # in ln p, for the digits that programs drop from degrees of freedom
 
 
@@ -56,7 +53,7 @@ def _read_statistic(reading: Reading, notation: Notation, *, from_program: bool)
             if "p" in fields or "se" in fields or "ci" in fields:
                 reading.remarks.append("The statistic is not used, since the table does not say what kind it is.")
             else:
-                reading.ask("statistic_kind", "What kind of statistic is this?", _KINDS)
+                reading.doubt("statistic_kind")
             return
         kind = str(found["kind"])
     if kind == "z":
@@ -119,7 +116,7 @@ def settle_test(reading: Reading, target: Target, *, remarks: list[str], said: s
         why = (
             "The p-value is one tail of the statistic." if relation == "half" else "A note speaks of a one-sided test."
         )
-        reading.ask("sides", f"{why} How many sides has the p-value?", SIDES)
+        reading.doubt("sides", why)
     if answers.adjustment == "use_statistic":
         _set_printed_aside(reading)
     elif answers.adjustment:
@@ -130,8 +127,7 @@ def settle_test(reading: Reading, target: Target, *, remarks: list[str], said: s
             if relation == "larger"
             else "A note speaks of an adjustment or a correction."
         )
-        options = (_USE_STATISTIC if fields.keys() & {"statistic", "se"} else {}) | ADJUSTMENTS
-        reading.ask("adjustment", f"{why} Is the p-value adjusted for multiplicity?", options)
+        reading.doubt("adjustment", why, without=() if fields.keys() & {"statistic", "se"} else ["use_statistic"])
 
 
 def _settle_null(reading: Reading, target: Target, remarks: list[str]) -> None:
@@ -142,7 +138,7 @@ def _settle_null(reading: Reading, target: Target, remarks: list[str]) -> None:
     if tests == "margin" or null not in (None, 0, 1 if target.scale == "ratio" else 0):
         reading.problems.append(Fault("/p", margin_problem(target)))
     elif not tests and any(map(hints.AGAINST_MARGIN.search, remarks)):
-        reading.ask("tests", "The row speaks of non-inferiority or equivalence. What does its p-value test?", TESTS)
+        reading.doubt("tests", "The row speaks of non-inferiority or equivalence.")
 
 
 def _set_printed_aside(reading: Reading) -> None:
@@ -172,10 +168,6 @@ def settle_interval(reading: Reading, target: Target, *, from_program: bool) -> 
             del fields["ci"]
             reading.remarks.append("The limits are adjusted too, and are set aside.")
         else:
-            reading.ask(
-                "ci_level",
-                "The width of the interval does not fit 95% and the standard error. What is its level?",
-                _LEVELS,
-            )
+            reading.doubt("ci_level", "Its width does not fit 95% and the standard error.")
     else:
         reading.remarks.append("The interval is read as 95%.")

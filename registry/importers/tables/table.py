@@ -171,11 +171,14 @@ def _settle_columns(
     """Name the columns, drop those with neither header nor values, and apply the user's choices."""
     columns = [column for column in columns if column.header or any(row.cells[column.position] != "" for row in sample)]
     uses = Counter(column.header.casefold() for column in columns)
+    is_our_export = "posterior_at_most" in uses
     for column in columns:
         place = f"column {column.position + 1}"
         unique = column.header and uses[column.header.casefold()] == 1
         column.name = column.header if unique else f"{column.header} ({place})" if column.header else place
-        if not column.header and not column.role:
+        if is_our_export and not column.role:
+            column.role = "ignore"
+        elif not column.header and not column.role:
             values = [row.cells[column.position] for row in sample]
             if column.position == 0 and all(as_text(value).isdigit() for value in values):
                 column.role = "ignore"  # the row numbers of R and pandas

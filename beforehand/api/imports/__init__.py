@@ -1,0 +1,1 @@
+"""Routes that take tables and ClinicalTrials.gov records."""

@@ -1,0 +1,116 @@
+from urllib.parse import quote
+
+from django.http import HttpResponse
+from django.utils.http import content_disposition_header
+from pydantic import BaseModel, Field
+from reports.record_json import result_json
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+
+from beforehand.api.base import ApiView, operation
+from beforehand.api.bodies import answer
+from beforehand.api.paging import Query
+from beforehand.api.records import shapes
+from registry.actions import uploads
+from registry.errors import Fault, Invalid
+from registry.importers.tables import TableMapping, read_mapping
+from registry.importers.tables.templates import MEDIA_TYPES, Format, hypotheses_template, results_template
+from registry.permissions import access_to
+from registry.reading import read_record
+
+_HEADER_CHARACTERS = 1_000
+_FILES = tuple(media_type.partition(";")[0] for media_type in MEDIA_TYPES.values())
+
+
+class TableUpload(BaseModel):
+    file: bytes = Field(description="CSV, TSV or XLSX.")
+    mapping: TableMapping | None = Field(None, description="JSON: answers to the questions that a 400 has asked.")
+
+
+class TemplateQuery(Query):
+    type: Format = "csv"
+
+
+class ResultsUpload(ApiView):
+    parser_classes = [MultiPartParser]
+
+    @operation(
+        "Upload a table of results", form=TableUpload, answers={201: list[shapes.Result]}, writes=True, rate="import"
+    )
+    def post(self, request: Request, trial_id: str) -> HttpResponse:
+        """Stores every row or none, and keeps the file with the results.
+
+        Columns named like a result's fields need no mapping. Where a row's hypothesis, scale, sign or sides are in
+        doubt the answer is 400, and each fault points to the place in `mapping` that settles it. The headers
+        `Ignored-Columns` and `Rows-Left-Out` name what was not used.
+        """
+        uploads.check_can_submit(access_to(trial_id, self.viewer))
+        name, content, mapping = _read_form(request)
+        review, stored = uploads.upload_results(
+            trial_id=trial_id, name=name, content=content, mapping=mapping, by=self.viewer
+        )
+        return _created([result_json(result, hypothesis) for hypothesis, result in stored], review)
+
+
+class HypothesesUpload(ApiView):
+    parser_classes = [MultiPartParser]
+
+    @operation(
+        "Upload a table of hypotheses",
+        form=TableUpload,
+        answers={201: list[shapes.HypothesisFields]},
+        writes=True,
+        rate="import",
+    )
+    def post(self, request: Request, trial_id: str) -> HttpResponse:
+        """Adds each row to the draft, or to a sealed trial's next amendment. A known key changes that hypothesis."""
+        uploads.check_can_add_hypotheses(access_to(trial_id, self.viewer))
+        _, content, mapping = _read_form(request)
+        review, saved = uploads.upload_hypotheses(trial_id=trial_id, content=content, mapping=mapping, by=self.viewer)
+        return _created(saved, review)
+
+
+class ResultsTemplate(ApiView):
+    @operation("Download a table to fill in with results", query=TemplateQuery, answers={200: _FILES}, rate="export")
+    def get(self, request: Request, trial_id: str) -> HttpResponse:
+        """It has a row for each hypothesis that awaits its result."""
+        targets = uploads.awaited_targets(read_record(access_to(trial_id, self.viewer)))
+        return _file(results_template(targets, self.query.type), "results", self.query.type)
+
+
+class HypothesesTemplate(ApiView):
+    @operation("Download a table to fill in with hypotheses", query=TemplateQuery, answers={200: _FILES}, rate="export")
+    def get(self, request: Request) -> HttpResponse:
+        """In the workbook, each column explains itself when one of its cells is selected."""
+        return _file(hypotheses_template(self.query.type), "hypotheses", self.query.type)
+
+
+def _read_form(request: Request) -> tuple[str, bytes, TableMapping]:
+    parts = request.data
+    faults = [
+        Fault("", f"There is no field “{name[:64]}”. Send `file`, and `mapping` if it is needed.")
+        for name in parts
+        if name not in TableUpload.model_fields
+    ]
+    faults += [Fault(f"/{name}", "Send this once.") for name in ("file", "mapping") if len(parts.getlist(name)) > 1]
+    if "file" not in request.FILES:
+        faults.append(Fault("/file", "Attach the table as a file, in a multipart field called `file`."))
+    if faults:
+        raise Invalid(faults)
+    file = request.FILES["file"]
+    mapping = request.FILES["mapping"].read() if "mapping" in request.FILES else parts.get("mapping", "")
+    return file.name, file.read(), read_mapping(mapping)
+
+
+def _created(rows: list, review: uploads.Review) -> HttpResponse:
+    response = answer(rows, 201)
+    unused = {"Ignored-Columns": review.table.ignored, "Rows-Left-Out": review.left_out}
+    for header, items in unused.items():
+        if listed := ", ".join(quote(str(item)[:100]) for item in items):
+            response[header] = listed if len(listed) < _HEADER_CHARACTERS else listed[:_HEADER_CHARACTERS] + "..."
+    return response
+
+
+def _file(content: bytes, name: str, extension: Format) -> HttpResponse:
+    disposition = content_disposition_header(True, f"{name}.{extension}")
+    return HttpResponse(content, content_type=MEDIA_TYPES[extension], headers={"Content-Disposition": disposition})

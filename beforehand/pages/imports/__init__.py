@@ -1,0 +1,1 @@
+"""Pages that take tables and ClinicalTrials.gov records."""

@@ -1,0 +1,102 @@
+"""Form fields for an importer's questions, and what the pages show of a reading."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from django import forms
+
+from beforehand.pages.imports.work import Path, Worksheet
+from registry.importers.questions import QUESTIONS, Interpretation, Question
+from registry.submissions import Submission
+from reports import wording
+
+# A list of a thousand hypotheses in each of many rows would make a heavy page: past this, one shared list suggests keys.
+LONGEST_MENU = 40
+_LONGEST_OPTION = 70
+
+
+@dataclass
+class Item:
+    """A row or an analysis on a page."""
+
+    title: str
+    status: str
+    printed: list[tuple[str, str]] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    reading: str = ""
+    summary: str = ""
+    warnings: list[str] = field(default_factory=list)
+    questions: list[forms.BoundField] = field(default_factory=list)
+    mends: list[forms.BoundField] = field(default_factory=list)
+
+
+def status_of(reading: Interpretation) -> str:
+    if reading.left_out:
+        return "left_out"
+    return "problem" if reading.problems else "question" if reading.questions else "ready"
+
+
+def item_of(title: str, reading: Interpretation, submission: Submission | None) -> Item:
+    item = Item(title, status_of(reading), problems=[fault.detail for fault in reading.problems])
+    item.remarks = [reading.left_out] if reading.left_out else list(reading.remarks)
+    if submission and submission.hypothesis and submission.assessment:
+        hypothesis, assessment = submission.hypothesis, submission.assessment
+        look = submission.fields["look"]
+        item.reading = f"{hypothesis.key}{'' if look == 'final' else f', {look}'}: {_numbers(assessment)}"
+        item.summary = wording.summary(assessment, hypothesis.counted.fields["concerns"], hypothesis.timing)  # type: ignore[arg-type]
+        item.warnings = [warning["message"] for warning in assessment["warnings"]]
+    return item
+
+
+def _numbers(assessment: Any) -> str:
+    text, printed = wording.result_text(assessment["data"]), wording.p_as_printed(assessment["data"])
+    return text if not printed or text.endswith(printed) else f"{text} (printed as {printed})"
+
+
+def choice(question: Question) -> forms.Field:
+    if len(question.options) > 6:
+        return menu(question.text, question.options, "Choose")
+    return forms.ChoiceField(label=question.text, choices=list(question.options.items()), widget=forms.RadioSelect)
+
+
+def menu(label: str, options: Mapping[str, str], blank: str | None) -> forms.Field:
+    first = [] if blank is None else [("", blank)]
+    return forms.ChoiceField(label=label, choices=[*first, *options.items()])
+
+
+def text(label: str) -> forms.Field:
+    return forms.CharField(label=label, widget=forms.TextInput({"autocomplete": "off", "spellcheck": "false"}))
+
+
+def tick(label: str) -> forms.Field:
+    return forms.BooleanField(label=label)  # a browser sends “on”
+
+
+def hypothesis_menu(label: str, statements: Mapping[str, str], blank: str) -> forms.Field:
+    if len(statements) > LONGEST_MENU:
+        widget = forms.TextInput({"list": "keys", "class": "input--medium", "autocomplete": "off"})
+        return forms.CharField(label=f"{label} (its key)", widget=widget)
+    return menu(label, {key: f"{key}: {shortened(statement)}" for key, statement in statements.items()}, blank)
+
+
+def suggested_keys(statements: Mapping[str, str]) -> dict[str, str]:
+    return {key: shortened(each) for key, each in statements.items()} if len(statements) > LONGEST_MENU else {}
+
+
+def shortened(words: str) -> str:
+    return words if len(words) <= _LONGEST_OPTION else words[: _LONGEST_OPTION - 1] + "…"
+
+
+def question_fields(
+    sheet: Worksheet, place: Path, reading: Interpretation, *, without: str = ""
+) -> list[forms.BoundField]:
+    """The open questions, and those already answered, so that an answer can be seen and changed."""
+    asked = {question.name: question for question in reading.questions}
+    shown = []
+    for name, usual in QUESTIONS.items():
+        if name in asked or sheet.work.get((*place, name)):
+            options = {answer: words for answer, words in usual.options.items() if answer != without}
+            shown.append(sheet.add((*place, name), choice(asked.get(name) or Question(name, usual.text, options))))
+    return shown

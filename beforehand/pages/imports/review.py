@@ -1,0 +1,134 @@
+"""The page on which a table is checked: its columns, then its rows with their questions, a page at a time."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from django import forms
+from django.core.paginator import Paginator
+
+from beforehand.pages.imports import fields
+from beforehand.pages.imports.work import Work, Worksheet
+from registry.actions.uploads import Review
+from registry.importers.questions import QUESTIONS, Question
+from registry.importers.tables import RESULTS, Reading, Table
+from registry.importers.tables.numbers import as_text
+from registry.importers.tables.rows import DECIMAL_MARKS
+from registry.importers.tables.table import column_pointer
+
+ROWS_A_PAGE = 25
+_ASKED_TOGETHER = 3  # from this many rows with one question, one answer is offered for them all
+_URGENCY = {"problem": 0, "question": 1, "ready": 2, "left_out": 3}
+_NOT_MENDED = ("hypothesis", "label", "ignore")
+
+
+@dataclass(frozen=True)
+class ColumnChoice:
+    examples: str
+    question: str
+    field: forms.BoundField
+
+
+def lay_out(review: Review, sheet: Worksheet, statements: Mapping[str, str]) -> dict[str, Any]:
+    table, readings = review.table, review.readings
+    counts = Counter(map(fields.status_of, readings))
+    if len(readings) > ROWS_A_PAGE:
+        readings = sorted(readings, key=lambda reading: _URGENCY[fields.status_of(reading)])
+    page = Paginator(readings, ROWS_A_PAGE).get_page(sheet.work.page)
+    columns = _columns(table, sheet)
+    return {
+        "name": sheet.work.name,
+        "counts": dict(counts),
+        "can_store": bool(counts["ready"] and not (counts["problem"] or counts["question"] or table.questions)),
+        "table_questions": _table_questions(review, sheet),
+        "columns": columns,
+        "columns_in_doubt": any(column.question for column in columns) or counts["left_out"] == len(readings),
+        "ignored": table.ignored,
+        "page": page,
+        "items": [_item(review, reading, sheet, statements) for reading in page],
+        "keys": fields.suggested_keys(statements),
+    }
+
+
+def spread_shared_answers(work: Work, read: Callable[[], Review]) -> None:
+    """An answer for all rows goes to each row that has that question open, where it can be seen and changed."""
+    if shared := work.answers.pop("all", None):
+        for reading in read().readings:
+            for question in reading.questions:
+                if shared.get(question.name) in question.options:
+                    work.put(("rows", str(reading.row), question.name), shared[question.name])
+
+
+def _table_questions(review: Review, sheet: Worksheet) -> list[forms.BoundField]:
+    table, shown = review.table, []
+    if len(table.sheets) > 1:
+        question = Question("sheet", "Which sheet should be read?", {name: name for name in table.sheets})
+        shown.append(sheet.add(("sheet",), fields.choice(question)))
+    asked = [question for reading in review.readings for question in reading.questions]
+    decimal = next((question for question in asked if question.name == "decimal"), None)
+    if decimal or table.mapping.decimal:
+        shown.append(sheet.add(("decimal",), fields.choice(decimal or Question("", "The decimal mark", DECIMAL_MARKS))))
+    counts = Counter(question.name for question in asked if question.name in QUESTIONS and question.name != "observed")
+    for name, count in counts.items():
+        if count >= _ASKED_TOGETHER:
+            question = next(question for question in asked if question.name == name)
+            text = f"For all {count:,} rows that ask it: {QUESTIONS[name].text}"
+            shown.append(sheet.add(("all", name), fields.choice(Question(name, text, question.options))))
+    return shown
+
+
+def _columns(table: Table, sheet: Worksheet) -> list[ColumnChoice]:
+    roles = {name: role.label for name, role in table.vocabulary.roles.items()}
+    asked = {question.name: question.text for question in table.questions}
+    choices = []
+    for column in table.columns:
+        question = asked.get(column_pointer(column.name), "")
+        values = [as_text(cell) for row in table.sample[:20] if (cell := row.cells[column.position]) not in ("", "NA")]
+        blank = None if column.role else "Choose" if question else "Not recognised, so not used"
+        field = sheet.add(("columns", column.name), fields.menu(column.name, roles, blank), column.role)
+        choices.append(ColumnChoice(fields.shortened(" · ".join(value[:24] for value in values[:3])), question, field))
+    return choices
+
+
+def _item(review: Review, reading: Reading, sheet: Worksheet, statements: Mapping[str, str]) -> fields.Item:
+    table, place = review.table, ("rows", str(reading.row))
+    is_result = table.vocabulary is RESULTS
+    name = reading.text("hypothesis") or reading.text("label") if is_result else reading.text("key")
+    name = name or str(reading.fields.get("key", ""))
+    item = fields.item_of(
+        f"Row {reading.row}" + (f": {name}" if name else ""), reading, review.submissions.get(reading.row)
+    )
+    headers = {column.role: column.name for column in table.columns if column.role not in ("", *_NOT_MENDED)}
+    item.printed = [
+        (header, reading.text(role)) for role, header in headers.items() if role in reading.cells and role != "key"
+    ]
+    if reading.answers.cells:
+        item.remarks.append("You have changed this row. " + "The change is recorded with the result." * is_result)
+    item.problems += [question.text for question in reading.questions if question.name in ("skip", "decimal")]
+
+    if is_result and (item.printed or not reading.left_out):
+        keyed = bool(table.positions("hypothesis"))
+        asked = next((question.text for question in reading.questions if question.name == "hypothesis"), "")
+        menu = fields.hypothesis_menu(asked or "Hypothesis", statements, "As in the table" if keyed else "None")
+        (item.questions if asked or not keyed else item.mends).append(sheet.add((*place, "hypothesis"), menu))
+    if not reading.left_out:
+        item.questions += fields.question_fields(sheet, place, reading)
+    for role in _mendable(table, reading, headers):
+        field = fields.text(headers.get(role) or table.vocabulary.roles[role].label)
+        item.mends.append(sheet.add((*place, "cells", role), field, reading.text(role)))
+    unknown_key = reading.asks("hypothesis") and table.positions("hypothesis")
+    in_question = reading.answers.skip or reading.problems or reading.asks("skip") or unknown_key
+    (item.questions if in_question else item.mends).append(
+        sheet.add((*place, "skip"), fields.tick("Leave this row out"))
+    )
+    return item
+
+
+def _mendable(table: Table, reading: Reading, headers: Mapping[str, str]) -> list[str]:
+    """The row's own cells, and any that it lacks and a fault asks for."""
+    wanted = [fault.pointer.rpartition("/")[2] for fault in reading.problems]
+    if any("supersede" in fault.detail for fault in reading.problems):
+        wanted += ["supersedes", "reason"]
+    lacking = [role for role in wanted if role in table.vocabulary.roles and role not in (*_NOT_MENDED, "ci")]
+    return list(dict.fromkeys([*headers, *reading.answers.cells, *lacking]))

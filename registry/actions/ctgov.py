@@ -1,0 +1,102 @@
+"""Starting a draft from a ClinicalTrials.gov record, and attaching the analyses that it posts."""
+
+from collections.abc import Collection, Sequence
+
+from registry.actions.drafting import create_trial
+from registry.actions.results import Original, submit_results
+from registry.actions.uploads import check_can_submit, rehearse, targets_of
+from registry.errors import Conflict, Fault, Invalid
+from registry.importers.ctgov.analyses import PostedAnalysis, PostedOutcome, posted_outcomes
+from registry.importers.ctgov.drafting import propose_draft
+from registry.importers.ctgov.matching import Match, interpret
+from registry.importers.ctgov.study import Study, nct_id_in
+from registry.importers.questions import Interpretation
+from registry.inputs.base import Fields
+from registry.models import Trial
+from registry.permissions import Access, Viewer, access_to
+from registry.reading import read_record
+from registry.record import Hypothesis, Record, Result
+from registry.submissions import Submission
+
+
+def start_draft(*, study: Study, by: Viewer, keys: Collection[str] | None = None) -> tuple[Trial, list[str]]:
+    """A draft with a hypothesis for each outcome, or for those with these keys; and what could not be copied."""
+    proposal = propose_draft(study)
+    hypotheses = [each for each in proposal.hypotheses if keys is None or each["key"] in keys]
+    fields = {**proposal.details, "hypotheses": hypotheses}
+    return create_trial(fields=fields, by=by, complete=False, results_posted=study.has_results), proposal.remarks
+
+
+def cited_nct_ids(record: Record) -> list[str]:
+    return [nct_id for outside_id in record.details["outside_ids"] or () if (nct_id := nct_id_in(outside_id))]
+
+
+def check_is_same_trial(record: Record, study: Study) -> None:
+    cited = cited_nct_ids(record)
+    if cited and not {study.contents.nct_id, *study.contents.aliases} & set(cited):
+        raise Conflict(f"This trial cites {' and '.join(cited)}, but the record is of {study.contents.nct_id}.")
+
+
+def review_matches(
+    access: Access, study: Study, matches: Sequence[Match]
+) -> list[tuple[Interpretation, Submission | None]]:
+    """What each match would store, with its assessment; or its problems and questions."""
+    check_can_submit(access)
+    record = read_record(access)
+    check_is_same_trial(record, study)
+    targets, analyses = targets_of(record), _by_id(study)
+    readings = []
+    for match in matches:
+        reading = Interpretation()
+        if match.analysis not in analyses:
+            reading.problems.append(Fault("/analysis", f"The record has no analysis “{match.analysis}”."))
+        if match.hypothesis not in targets:
+            reading.problems.append(Fault("/hypothesis", f"This trial has no hypothesis “{match.hypothesis}”."))
+        if not reading.problems:
+            reading = interpret(analyses[match.analysis][1], match, targets[match.hypothesis])
+        readings.append(reading)
+    ready = [reading.ready for reading in readings]
+    submissions = iter(rehearse(access, [reading for reading in readings if reading.ready]))
+    return [
+        (reading, next(submissions) if was_ready else None) for reading, was_ready in zip(readings, ready, strict=True)
+    ]
+
+
+def attach_analyses(
+    *, trial_id: str, study: Study, matches: Sequence[Match], by: Viewer
+) -> list[tuple[Hypothesis, Result]]:
+    """Store every match or none, and keep the record as it stood, since its analyses are known only by position."""
+    reviewed = review_matches(access_to(trial_id, by), study, matches)
+    faults = []
+    for index, (reading, _) in enumerate(reviewed):
+        asked = [Fault(f"/{question.name}", str(question)) for question in reading.questions]
+        faults += [fault.under(f"/matches/{index}") for fault in reading.problems + asked]
+    if faults:
+        conflicts = sum(len(submission.conflicts) for _, submission in reviewed if submission)
+        raise (Conflict if conflicts == len(faults) else Invalid)(faults)
+    analyses = _by_id(study)
+    return submit_results(
+        trial_id=trial_id,
+        results=[reading.fields for reading, _ in reviewed],
+        by=by,
+        sources=[_source(study, *analyses[match.analysis], match) for match in matches],
+        original=Original(f"{study.contents.nct_id}.json", "outside_record", study.snapshot),
+    )
+
+
+def _by_id(study: Study) -> dict[str, tuple[PostedOutcome, PostedAnalysis]]:
+    return {analysis.id: (outcome, analysis) for outcome in posted_outcomes(study) for analysis in outcome.analyses}
+
+
+def _source(study: Study, outcome: PostedOutcome, analysis: PostedAnalysis, match: Match) -> Fields:
+    return {
+        "kind": "clinicaltrials_gov",
+        "nct_id": study.contents.nct_id,
+        # Anyone can edit a saved record, so a reader must be able to tell it from one that this server fetched.
+        "obtained": "fetched" if study.fetched else "uploaded",
+        "last_updated": study.contents.last_updated,
+        "analysis": analysis.id,
+        "outcome": outcome.title,
+        "arms": analysis.arms,
+        "answers": match.model_dump(exclude_none=True, exclude={"analysis", "hypothesis", "supersedes", "reason"}),
+    }

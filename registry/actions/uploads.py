@@ -1,0 +1,150 @@
+"""Tables of results and of hypotheses: reviewing them against a trial, and storing them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+
+from registry import permissions, policies
+from registry.actions.drafting import save_hypotheses
+from registry.actions.results import Original, submit_results
+from registry.drafts import WorkingPlan, read_draft
+from registry.errors import Conflict, Invalid
+from registry.importers.questions import Interpretation, Target
+from registry.importers.tables import (
+    HYPOTHESES,
+    RESULTS,
+    Reading,
+    Table,
+    TableMapping,
+    all_faults,
+    lay_on_rows,
+    read_hypotheses,
+    read_results,
+    read_table,
+    usable_fields,
+)
+from registry.inputs.base import Fields
+from registry.permissions import Access, Viewer, access_to
+from registry.plan_checks import Checker, check_size
+from registry.reading import read_record
+from registry.record import Hypothesis, Record, Result
+from registry.submissions import Submission, read_batch
+
+
+@dataclass(frozen=True)
+class Review:
+    """A table as read, with every fault that storing it would meet laid on its rows."""
+
+    table: Table
+    readings: list[Reading]
+    submissions: dict[int, Submission] = field(default_factory=dict)  # by row number
+
+    @property
+    def left_out(self) -> list[int]:
+        return [reading.row for reading in self.readings if reading.left_out]
+
+
+def check_can_submit(access: Access) -> None:
+    permissions.check_can(access, "submit")
+    policies.check_state_allows(access.trial, "submit")
+
+
+def check_can_add_hypotheses(access: Access) -> None:
+    permissions.check_can(access, "edit")
+    policies.check_state_allows(access.trial, "work_on_plan")
+
+
+def targets_of(record: Record) -> dict[str, Target]:
+    names = ("scale", "direction", "design", "statement")
+    return {each.key: Target(each.key, *(each.counted.fields[name] for name in names)) for each in record.hypotheses}
+
+
+def awaited_targets(record: Record) -> list[Target]:
+    targets = targets_of(record)
+    return [targets[hypothesis.key] for hypothesis in record.awaited]
+
+
+def rehearse(access: Access, readings: Sequence[Interpretation]) -> list[Submission]:
+    """Assess results that are ready without storing them, and give each reading its faults."""
+    submissions = read_batch(access, [reading.fields for reading in readings]).submissions if readings else []
+    for reading, submission in zip(readings, submissions, strict=True):
+        reading.problems += submission.faults + submission.conflicts
+    return submissions
+
+
+def review_results(access: Access, content: bytes, mapping: TableMapping) -> Review:
+    return _with_assessments(access, _read_results(access, content, mapping))
+
+
+def upload_results(
+    *, trial_id: str, name: str, content: bytes, mapping: TableMapping, by: Viewer
+) -> tuple[Review, list[tuple[Hypothesis, Result]]]:
+    """Store every row that is not left out, or none, and keep the file. It is read before the trial is locked."""
+    access = access_to(trial_id, by)
+    review = _read_results(access, content, mapping)
+    if all_faults(review.table, review.readings):
+        _with_assessments(access, review)  # so that every fault is told at once
+    results = usable_fields(review.table, review.readings)
+    sent = [reading for reading in review.readings if reading.ready]
+    sources = [_source(review.table, reading) for reading in sent]
+    original = Original(name, "results_table", content)
+    try:
+        return review, submit_results(trial_id=trial_id, results=results, by=by, sources=sources, original=original)
+    except (Invalid, Conflict) as refusal:
+        others = lay_on_rows(refusal.faults, sent)
+        raise type(refusal)(others + all_faults(review.table, review.readings)) from None
+
+
+def _read_results(access: Access, content: bytes, mapping: TableMapping) -> Review:
+    check_can_submit(access)
+    table = read_table(content, RESULTS, mapping)
+    return Review(table, read_results(table, targets_of(read_record(access))))
+
+
+def _with_assessments(access: Access, review: Review) -> Review:
+    ready = [reading for reading in review.readings if reading.ready]
+    review.submissions.update(zip((reading.row for reading in ready), rehearse(access, ready), strict=True))
+    return review
+
+
+def _source(table: Table, reading: Reading) -> Fields:
+    """Where the row is in the kept file, and all that the user said about it, so that a reader can retrace it."""
+    answers = reading.answers.model_dump(exclude_defaults=True)
+    source: Fields = {"kind": "table", "row": reading.row}
+    if table.sheet:
+        source["sheet"] = table.sheet
+    if answers:
+        source["answers"] = answers
+    return source
+
+
+def review_hypotheses(access: Access, content: bytes, mapping: TableMapping) -> Review:
+    check_can_add_hypotheses(access)
+    table = read_table(content, HYPOTHESES, mapping)
+    readings = read_hypotheses(table)
+    plan = read_draft(access)
+    if not table.positions("key"):
+        for reading, key in zip(readings, _free_keys(plan), strict=False):
+            reading.fields.setdefault("key", key)
+    ready = [reading for reading in readings if reading.ready]
+    check_size(len(ready))
+    lay_on_rows(Checker(access.trial, plan).apply([reading.fields for reading in ready], complete=False)[1], ready)
+    for reading in ready:
+        if reading.fields.get("key") in plan.hypotheses:
+            reading.remarks.append("Changes the hypothesis that has this key. Empty cells change nothing.")
+    return Review(table, readings)
+
+
+def upload_hypotheses(
+    *, trial_id: str, content: bytes, mapping: TableMapping, by: Viewer
+) -> tuple[Review, list[Fields]]:
+    """Add the rows to the draft, or to the next amendment. Like any draft, they may still lack fields."""
+    review = review_hypotheses(access_to(trial_id, by), content, mapping)
+    rows = usable_fields(review.table, review.readings)
+    plan = save_hypotheses(trial_id=trial_id, rows=rows, by=by)
+    return review, [plan.hypotheses[row["key"]] for row in rows]
+
+
+def _free_keys(plan: WorkingPlan) -> Iterator[str]:
+    taken = {key.casefold() for key in plan.hypotheses}
+    return (f"H{number}" for number in count(1) if f"h{number}" not in taken)
