@@ -1,0 +1,89 @@
+"""The report, and the pieces of it that go into a paper."""
+
+from functools import partial
+
+from django.http import HttpResponse
+from django.urls import path
+from pydantic import BaseModel, Field
+from rest_framework.request import Request
+
+from accounts import rate_limits
+from beforehand.api.base import ApiView, operation
+from beforehand.api.bodies import answer
+from beforehand.api.paging import Query
+from registry.permissions import access_to
+from registry.reading import read_record
+from reports import cache, downloads
+from reports.citation import FILES, Style
+from reports.paragraphs import Paragraphs, paragraphs
+
+# Well inside the minute after which proxies and clients tend to give up.
+PATIENCE_SECONDS = 25
+RETRY_SECONDS = 3
+
+
+class ReportQuery(Query):
+    paper: cache.Paper = "a4"
+
+
+class CitationQuery(Query):
+    style: Style = "text"
+
+
+class ReportProgress(BaseModel):
+    done: int = Field(description="How many hypotheses have been typeset.")
+    total: int
+
+
+class ReportView(ApiView):
+    @operation("Get the report as a PDF", answers={200: "application/pdf", 202: ReportProgress}, query=ReportQuery)
+    def get(self, request: Request, trial_id: str) -> HttpResponse:
+        """Before any result this is the registration report. A long report is made in the background: while the
+        answer is 202, ask again after the seconds in `Retry-After`."""
+        access = access_to(trial_id, self.viewer)
+        spend = partial(rate_limits.spend, "render", request)
+        report = cache.get_report(access, self.query.paper, patience=PATIENCE_SECONDS, before_work=spend)
+        if isinstance(report, bytes):
+            return downloads.pdf_file(None if access.nameless else trial_id, report).response()
+        response = answer(report, 202)
+        response["Retry-After"] = RETRY_SECONDS
+        response["Cache-Control"] = "no-store"
+        return response
+
+
+class ParagraphsView(ApiView):
+    @operation("Get paragraphs for a paper", answers={200: Paragraphs})
+    def get(self, request: Request, trial_id: str) -> HttpResponse:
+        """Plain text for a paper's methods and results. `results` is empty until there is a result."""
+        return answer(paragraphs(read_record(access_to(trial_id, self.viewer))))
+
+
+class CitationView(ApiView):
+    @operation("Get the citation", answers={200: tuple(media for _, media in FILES.values())}, query=CitationQuery)
+    def get(self, request: Request, trial_id: str) -> HttpResponse:
+        """As text, BibTeX or RIS. A draft has none (409), nor has a link that hides names (403)."""
+        return downloads.citation_file(read_record(access_to(trial_id, self.viewer)), self.query.style).response()
+
+
+class SummaryView(ApiView):
+    @operation("Get the summary table as CSV", answers={200: "text/csv"})
+    def get(self, request: Request, trial_id: str) -> HttpResponse:
+        """A row for each hypothesis, reported or not, with unrounded figures and the reading in words."""
+        return downloads.summary_csv(read_record(access_to(trial_id, self.viewer))).response()
+
+
+class ChartView(ApiView):
+    @operation("Get a chart as SVG", answers={200: "image/svg+xml"})
+    def get(self, request: Request, trial_id: str, hypothesis: str, name: str) -> HttpResponse:
+        """`name` is `estimate`, `priors`, `densities`, `threshold`, `rehearsal`, `panel` or `pooled`. If the
+        hypothesis has no such chart, the 404 lists those that it has."""
+        return downloads.chart_svg(read_record(access_to(trial_id, self.viewer)), hypothesis, name).response()
+
+
+urlpatterns = [
+    path("trials/<str:trial_id>/report.pdf", ReportView.as_view(), name="report"),
+    path("trials/<str:trial_id>/paragraphs/", ParagraphsView.as_view(), name="paragraphs"),
+    path("trials/<str:trial_id>/citation/", CitationView.as_view(), name="citation"),
+    path("trials/<str:trial_id>/summary.csv", SummaryView.as_view(), name="summary"),
+    path("trials/<str:trial_id>/charts/<str:hypothesis>/<slug:name>.svg", ChartView.as_view(), name="chart"),
+]

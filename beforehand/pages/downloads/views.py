@@ -1,0 +1,53 @@
+"""The report and its pieces, for a browser's session or a reviewer's link."""
+
+from functools import partial
+from typing import get_args
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.views.decorators.http import require_safe
+
+from accounts import rate_limits
+from beforehand.pages.common import access_for
+from registry.errors import Invalid, NotFound
+from registry.reading import read_record
+from reports import cache, downloads
+from reports.citation import FILES, Style
+
+# After this a person is better served by a progress bar than by a blank tab.
+PATIENCE_SECONDS = 2
+REFRESH_SECONDS = 2
+
+
+@require_safe
+def report_pdf(request: HttpRequest, **where: str) -> HttpResponse:
+    access = access_for(request, **where)
+    papers = {paper: paper for paper in get_args(cache.Paper)}
+    if not (paper := papers.get(request.GET.get("paper", "a4").lower())):
+        raise Invalid("The paper must be a4 or letter.")
+    spend = partial(rate_limits.spend, "render", request)
+    report = cache.get_report(access, paper, patience=PATIENCE_SECONDS, before_work=spend)
+    if isinstance(report, bytes):
+        return downloads.pdf_file(None if access.nameless else access.trial.public_id, report).response()
+    back = reverse("review_trial" if "token" in where else "trial", kwargs=where)
+    response = render(request, "reports/progress.html", {"progress": report, "back": back}, status=202)
+    response["Refresh"] = response["Retry-After"] = REFRESH_SECONDS
+    return response
+
+
+@require_safe
+def summary_csv(request: HttpRequest, **where: str) -> HttpResponse:
+    return downloads.summary_csv(read_record(access_for(request, **where))).response()
+
+
+@require_safe
+def chart_svg(request: HttpRequest, hypothesis: str, name: str, **where: str) -> HttpResponse:
+    return downloads.chart_svg(read_record(access_for(request, **where)), hypothesis, name).response()
+
+
+@require_safe
+def citation_file(request: HttpRequest, style: Style, **where: str) -> HttpResponse:
+    if style not in FILES:
+        raise NotFound("A citation comes as text, bibtex or ris.")
+    return downloads.citation_file(read_record(access_for(request, **where)), style).response()

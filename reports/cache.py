@@ -1,0 +1,199 @@
+"""Gets a record's PDF: from the cache, made on the spot if it is short, and otherwise made by a worker.
+
+Visibility is decided before anything here is called. An entry serves only the audience and the revision that it was
+made for, so a later event, an erasure included, retires it at once; `sweep` then deletes it.
+"""
+
+import hashlib
+import logging
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Literal
+
+from django.conf import settings
+from django.db import IntegrityError, OperationalError, transaction
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from calculations import METHOD_VERSION
+from registry.errors import Refusal
+from registry.permissions import ANYONE, Access, check_can_read
+from registry.reading import read_record
+from registry.record import Record
+from reports.models import Report
+from reports.record_json import record_json, to_bytes
+
+Paper = Literal["a4", "letter"]
+
+# Sizes are roughly in pages. A short report is made in the request; an ordinary one is worth waiting for.
+SHORT = 10
+ORDINARY = 150
+_BYTES_A_PAGE = 20_000
+
+SILENCE = timedelta(seconds=30)
+#: How long a request leaves an ordinary report to the workers before making it itself.
+HEAD_START = timedelta(seconds=3)
+MOST_ATTEMPTS = 5
+KEPT_FOR = timedelta(days=30)
+_RETRY_AFTER_FAILING = timedelta(minutes=10)
+_POLL_SECONDS = 0.1
+
+logger = logging.getLogger(__name__)
+
+# A web process has few threads, and most must stay free for other requests.
+_waiting = threading.BoundedSemaphore(2)
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How many of the record's hypotheses have been set."""
+
+    done: int
+    total: int
+
+
+class Unprintable(Refusal):
+    status = 503
+
+
+class _TakenOver(Exception):
+    pass
+
+
+@cache
+def renderer_version() -> str:
+    """A digest of all that shapes a PDF besides the record, so that no upgrade can leave an old one in use."""
+    templates = Path(settings.TEMPLATES[0]["DIRS"][0], "reports", "pdf")  # type: ignore[index]
+    digest = hashlib.sha256(f"{version('weasyprint')} {METHOD_VERSION} {settings.SITE_URL}".encode())
+    for path in sorted([*Path(__file__).parent.rglob("*.py"), *templates.iterdir()]):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def _render(record: Record, paper: str, on_progress: Callable[[int], None] = lambda done: None) -> bytes:
+    # WeasyPrint takes half a second and 60 MB to load, which most processes never need.
+    from reports.pdf.render import render_pdf
+
+    return render_pdf(record, paper, on_progress)
+
+
+def get_report(
+    access: Access, paper: Paper, *, patience: float, before_work: Callable[[], None] = lambda: None
+) -> bytes | Progress:
+    """The PDF, or how far it has got after `patience` seconds. `before_work` may refuse one that is not yet made."""
+    check_can_read(access)
+    trial = access.trial
+    record = read_record(access) if trial.status == "draft" else None
+    slot: dict[str, Any] = {"trial_id": trial.pk, "audience": access.audience, "paper": paper}
+    key = {
+        **slot,
+        "revision": record.revision if record else f"event-{trial.event_count}",
+        "renderer": renderer_version(),
+    }
+    entry = Report.objects.filter(**key)
+    for ready, content in entry.values_list("ready", "content"):
+        return bytes(content) if ready else _wait_for(entry, patience)
+
+    before_work()
+    record = record or read_record(access)
+    size = len(record.hypotheses) + len(record.events) // 5 + len(to_bytes(record_json(record))) // _BYTES_A_PAGE
+    report = Report(
+        **key, event_count=trial.event_count, requested_at=timezone.now(), size=size, hypotheses=len(record.hypotheses)
+    )
+    if size > SHORT:
+        _store(report, slot)
+        return _wait_for(entry, patience)
+    report.content = pdf = _render(record, paper)
+    report.ready = True
+    try:
+        _store(report, slot)
+    except OperationalError:
+        # A full disk must not stop people reading.
+        logger.warning("Could not cache a report")
+    return pdf
+
+
+def _store(report: Report, slot: dict[str, Any]) -> None:
+    older = Report.objects.filter(**slot, event_count__lte=report.event_count)
+    try:
+        with transaction.atomic():
+            older.exclude(revision=report.revision, renderer=report.renderer).delete()
+            report.save()
+    except IntegrityError:
+        pass  # Another request got there first, or the draft has just been deleted.
+
+
+def _wait_for(entry: QuerySet[Report], patience: float) -> bytes | Progress:
+    deadline = time.monotonic() + patience
+    may_wait = _waiting.acquire(blocking=False)
+    try:
+        while report := entry.first():
+            if report.ready:
+                return bytes(report.content)
+            is_unattended = _unattended().filter(pk=report.pk).exists()
+            if is_unattended and report.attempts >= MOST_ATTEMPTS:
+                raise Unprintable("This report could not be made. Try again later, and tell the registry’s operator.")
+            if not may_wait or report.size > ORDINARY:
+                return Progress(report.done, report.hypotheses)
+            if is_unattended and timezone.now() - report.requested_at >= HEAD_START:
+                _make(report)
+            elif time.monotonic() < deadline:
+                time.sleep(_POLL_SECONDS)
+            else:
+                return Progress(report.done, report.hypotheses)
+        return Progress(0, 0)  # The record has moved on. The next request starts its new report.
+    finally:
+        if may_wait:
+            _waiting.release()
+
+
+def _unattended() -> QuerySet[Report]:
+    return Report.objects.filter(Q(heard_at=None) | Q(heard_at__lt=timezone.now() - SILENCE), ready=False)
+
+
+def _make(report: Report) -> None:
+    """Does nothing if someone else claims it first, and gives up if they take over or the entry is replaced."""
+    attempt = report.attempts + 1
+    mine = Report.objects.filter(pk=report.pk, attempts=attempt)
+    claim = _unattended().filter(pk=report.pk, attempts=report.attempts)
+    if not claim.update(attempts=attempt, heard_at=timezone.now(), done=0):
+        return
+
+    def on_progress(done: int) -> None:
+        if not mine.update(done=done, heard_at=timezone.now()):
+            raise _TakenOver
+
+    role = "analyst" if report.audience == "analyst" else "editor"
+    record = read_record(Access(report.trial, ANYONE, frozenset({role}), False, report.audience == "nameless"))
+    if record.revision != report.revision:
+        mine.delete()
+        return
+    try:
+        mine.update(content=_render(record, report.paper, on_progress), ready=True)
+    except _TakenOver:
+        logger.info("A report was no longer wanted from this process")
+
+
+def render_next() -> bool:
+    """The worker's duty. The shortest report goes first."""
+    wanted = _unattended().filter(renderer=renderer_version(), attempts__lt=MOST_ATTEMPTS)
+    if report := wanted.order_by("size").first():
+        _make(report)
+    return report is not None
+
+
+def sweep() -> bool:
+    """The worker's duty: delete entries that are out of date, which may hold a name that has since been erased."""
+    now = timezone.now()
+    failed = Q(ready=False, heard_at__lt=now - _RETRY_AFTER_FAILING)
+    old = Report.objects.filter(~Q(event_count=F("trial__event_count")) | Q(requested_at__lt=now - KEPT_FOR) | failed)
+    keys = list(old.values_list("pk", flat=True)[:200])
+    if keys:
+        Report.objects.filter(pk__in=keys).delete()
+    return bool(keys)
