@@ -102,7 +102,7 @@ def _inspect_tree(size: int) -> Iterator[str]:
                 leaf_hash = leaf_hash or tree.hash_leaf(as_bytes(leaf))
             for subtree, value in growing.add(leaf_hash).items():
                 if stored.get(nodes.position_of(subtree)) != value:
-                    yield f"The tree's hash at level {subtree.level}, offset {subtree.offset:,} is missing or was edited."
+                    yield f"The hash at level {subtree.level}, offset {subtree.offset:,} is missing or was edited."
             if growing.size in notes:
                 try:
                     head = signed_head(notes[growing.size], candidates)

@@ -18,6 +18,7 @@ from audit.bulk import insert_rows
 from audit.models import Entry, Head, Part
 from audit.proofs import tree
 from audit.proofs.entries import SALT_SIZE, Envelope, Leaf, canonical, commit
+from audit.stored import as_bytes
 
 
 class SaltedPart(NamedTuple):
@@ -108,7 +109,9 @@ def last_index(record: str) -> int:
 def read_events(record: str) -> list[Event]:
     """A record's events, oldest first."""
     rows = Entry.objects.filter(record=record).order_by("number").values_list("index", "number", "kind", "at", "leaf")
-    return [Event(index, number, kind, at, tree.hash_leaf(leaf).hex()) for index, number, kind, at, leaf in rows]
+    return [
+        Event(index, number, kind, at, tree.hash_leaf(as_bytes(leaf)).hex()) for index, number, kind, at, leaf in rows
+    ]
 
 
 def read_parts(

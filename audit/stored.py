@@ -36,6 +36,6 @@ def read_histories(records: Sequence[str]) -> dict[str, StoredHistory]:
     return histories
 
 
-def as_bytes(value: bytes | memoryview | str) -> bytes:
+def as_bytes(value: object) -> bytes:
     # SQLite lets an edit put text in a binary column, and that must end as a finding, not a crash.
     return value if isinstance(value, bytes) else str(value).encode()

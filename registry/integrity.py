@@ -16,7 +16,7 @@ from django.db.models.functions import Length
 
 from audit import inspection
 from audit.models import Entry
-from audit.proofs.encoding import to_timestamp
+from audit.proofs.encoding import format_time
 from audit.proofs.entries import canonical
 from audit.proofs.history import LoggedEvent, check_history, describe_part, erased_parts, is_about_a_person
 from audit.signer import KEYS_RECORD
@@ -199,7 +199,7 @@ def _compare_events(access: Access, found: _Found) -> Iterator[str]:
         elif row is None:
             yield f"Event {number} is in the log, but missing from the record."
         elif event.opened:
-            version, *surplus = versions.get(number) or [None]
+            version = versions[number][0] if number in versions else None
             parts = documents.parts_of(
                 public_id=trial.public_id,
                 label=trial.label,
@@ -209,7 +209,7 @@ def _compare_events(access: Access, found: _Found) -> Iterator[str]:
                 results=results.get(number, []),
                 plan_hashes=plan_hashes,
             )
-            clauses = ["it has an extra version, which was never sealed"] * bool(surplus)
+            clauses = ["it has an extra version, which was never sealed"] * (len(versions.get(number, [])) > 1)
             clauses += _compare_event(event, row, found.history.listed[number])
             clauses += _compare_parts(access, event, parts)
             yield from (f"Event {number} ({event.opened.kind}): {clause}." for clause in dict.fromkeys(clauses))
@@ -219,7 +219,8 @@ def _compare_event(event: LoggedEvent, row: Row, listed: tuple[str, Any]) -> Ite
     assert event.opened is not None
     for kind, at in ((row["kind"], row["at"]), listed):
         if at != event.opened.at:
-            yield f"its date was edited: it was logged as {to_timestamp(event.opened.at)}, and is now {to_timestamp(at)}"
+            before, now = format_time(event.opened.at), format_time(at)
+            yield f"its date was edited: it was logged as {before}, and is now {now}"
         if kind != event.opened.kind:
             yield "its kind was edited"
     if row["leaf_hash"] != event.leaf_hash.hex():

@@ -66,7 +66,8 @@ def _queue(start: int, end: int) -> None:
     first_covering = Checkpoint.objects.filter(size__gt=OuterRef("index")).order_by("size").values("note")[:1]
     entries = Entry.objects.filter(index__gte=start, index__lt=end).order_by("index")
     events = list(entries.values("record", "number", "kind", "at", "leaf", checkpoint=Subquery(first_covering)))
-    trials = Trial.objects.filter(public_id__in={event["record"] for event in events})
+    # The demo's examples are labelled, and were never anybody's to be told about.
+    trials = Trial.objects.filter(public_id__in={event["record"] for event in events}, label=None)
     titles, addresses = dict(trials.values_list("public_id", "title")), defaultdict(set)
     members = Member.objects.filter(trial__in=trials, ended_at=None, user__is_active=True)
     for record, address in members.values_list("trial__public_id", "user__email"):
@@ -77,6 +78,6 @@ def _queue(start: int, end: int) -> None:
             what = _WHAT_HAPPENED[event["kind"]]
             # On one line, so that a title cannot pass for a checkpoint.
             title = " ".join(titles[event["record"]].split())
-            facts = {"at": format_time(event["at"]), "leaf_hash": tree.hash_leaf(event["leaf"]).hex()}
+            facts = {"at": format_time(event["at"]), "leaf_hash": tree.hash_leaf(bytes(event["leaf"])).hex()}
             body = _BODY.format(**event | facts, what=what, title=title, site=settings.SITE_URL, vkey=vkey)
             mail.queue(to=address, subject=f"Receipt. {what}: {title[:100]}", body=body)

@@ -44,7 +44,7 @@ class Bundle:
 
 
 def open_bundle(archive: Archive, key: VerifierKey) -> Bundle:
-    """Raises `Unverifiable` if the key does not vouch for the bundle at all, since then nothing in it means anything."""
+    """Raises `Unverifiable` if the key does not vouch for the bundle, since then nothing in it means anything."""
     head = _read_signed(archive, layout.CHECKPOINT, key, TreeHead.parse, signer="the key that you gave")
     if head.origin != key.name:
         raise Unverifiable(f"The checkpoint is of the log {head.origin}, but the key belongs to {key.name}.")
@@ -134,13 +134,14 @@ def _check_canonical(event: LoggedEvent) -> None:
 
 
 def _accept_unopened(bundle: Bundle) -> None:
-    """A name may be missing once a later event has erased it, and results while closed. A plan never may."""
+    """A name may be missing once a later event has erased it, and results until the trial ends. No plan may."""
     erased = erased_parts(bundle.events)
+    has_ended = any(event.opened and event.opened.kind in ("stopped", "withdrawn") for event in bundle.events)
     for event in bundle.events:
         files = EventFiles(event.number)
         for name in event.opened.parts if event.opened else ():
             why = bundle.manifest.unopened.get(files.part(name))
-            closable = event.opened is not None and event.opened.kind == "results" and name != "plan"
+            closable = name != "plan" and event.opened is not None and event.opened.kind == "results" and not has_ended
             if (why == layout.ERASED and (event.number, name) in erased) or (why == layout.CLOSED and closable):
                 bundle.unopened[event.number, name] = why
             elif why:

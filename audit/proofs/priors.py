@@ -21,6 +21,10 @@ class CountedPrior:
     prior: float | None
     event: int  # that sealed it
 
+    @property
+    def chosen_unblinded(self) -> bool:
+        return self.timing in ("retrospective", "post_hoc")
+
 
 @dataclass(frozen=True)
 class CheckedResult:
@@ -32,6 +36,7 @@ class CheckedResult:
     recomputed: bool  # False if it was assessed by another version of the methods
     kind: str
     posterior_at_most: float | None
+    exact: dict[str, float]  # with an effect prior
 
 
 @dataclass
@@ -60,7 +65,7 @@ class Replay:
     def add_result(self, event: LoggedEvent, result: Mapping[str, Any]) -> None:
         key, sealed = result["hypothesis"], result["assessment"]
         name = f"Result {result['id']}, for {key},"
-        if key not in self._claims:
+        if key not in self._claims or self.priors[key].event == event.number:
             self.order_problems.append(f"{name} was logged before any prior for that hypothesis.")
             return
         claim, plan_hash = self._claims[key]
@@ -85,6 +90,7 @@ class Replay:
                 comparable,
                 sealed["kind"],
                 bound,
+                {name: float(chance) for name, chance in sealed.get("exact", {}).items()},
             )
         )
 

@@ -108,8 +108,8 @@ def _ordered(replayed: Replay) -> Finding:
     summary = "The events form one unbroken chain."
     if replayed.results:
         summary += " Each opened result follows, and names, the prior that counts."
-    if late := sum(prior.timing in ("retrospective", "post_hoc") for prior in replayed.priors.values()):
-        summary += f" But {late} of {len(replayed.priors)} priors were chosen after results were known."
+    if late := sum(prior.chosen_unblinded for prior in replayed.priors.values()):
+        summary += f" Priors declared as chosen after the results were known: {late} of {len(replayed.priors)}."
     return Finding("passed", summary)
 
 

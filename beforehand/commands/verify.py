@@ -41,7 +41,7 @@ _STATUSES = {"passed": "yes", "failed": "NO", "not_checked": "not checked"}
 _WHY_UNOPENED = {ERASED: "erased with its owner's account", CLOSED: "closed: the event holds an interim look"}
 _WITHOUT_BOUND = {
     "open_bound": "no upper limit: only a limit on p is known",
-    "exact": "an exact posterior, from the effect prior",
+    "exact": "an exact posterior, which --json gives",
     "opposite": "the data point the opposite way",
     "not_assessable": "not assessable",
 }
@@ -144,9 +144,11 @@ def _describe(report: Report) -> Iterator[str]:
 def _results(report: Report) -> list[str]:
     if report.findings["recomputed"].status == "failed":
         return []
+    late = {prior.hypothesis for prior in report.priors if prior.chosen_unblinded}
     superseded = {result.supersedes for result in report.results}
     return [
         f"{result.hypothesis}, {result.look} look (event {result.event}): {_reading(result)}"
+        + (", with a prior chosen after the results were known" if result.hypothesis in late else "")
         + (", since corrected" if result.id in superseded else "")
         for result in report.results
     ]

@@ -87,7 +87,7 @@ def test_every_form_of_prior_and_result_is_recomputed(owner):
         (0.3, "prospective"),
         (0.01, "post_hoc"),
     ]
-    assert "1 of 8 priors were chosen after results were known" in said(report)
+    assert "chosen after the results were known: 1 of 8" in said(report)
     assert list(check_all_trials()) == []
 
 

@@ -13,6 +13,7 @@ from audit import anchors, bundling, evidence, log, signer
 from audit.models import Entry
 from calculations import timing
 from registry import documents
+from registry.actions.notices import stop_trial
 from tests import factories
 from tests.audit.records import lived, members_of, said, statuses, verify, zipped
 
@@ -199,6 +200,16 @@ def test_a_registry_that_withholds_a_plan_is_caught(sealed):
     bundle = bundling.write_bundle(sealed, *evidence.wait_for_checkpoint(covering=0), is_closed=lambda *_: True)
 
     assert "the registry withholds the plan" in said(verify(io.BytesIO(bundle)))
+
+
+def test_a_registry_that_keeps_results_closed_after_the_trial_has_stopped_is_caught(reported, owner):
+    stop_trial(trial_id=reported, fields={"reason": "Futility"}, by=owner)
+    signer.sign_checkpoint()
+    signed = evidence.wait_for_checkpoint(covering=2)
+
+    bundle = bundling.write_bundle(reported, *signed, is_closed=lambda _, name: name == "result-0")
+
+    assert "the registry withholds result 1" in said(verify(io.BytesIO(bundle)))
 
 
 def test_a_registry_that_leaves_out_the_last_event_is_caught_only_by_the_public_leaves(reported):
