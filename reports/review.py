@@ -47,11 +47,15 @@ class Review:
     paragraph: str
 
 
-def read_review(access: Access, record: Record | None = None) -> Review:
-    record = record or read_record(access)
+def read_review(access: Access) -> Review:
+    record = read_record(access)
     if not record.versions:
         raise Conflict("This trial is still a draft, so there is nothing to review. Seal it first.")
-    entries, siblings, problems = read_trail(access, record), read_siblings(access), integrity.check_trial(access)
+    return review_of(access, record, integrity.check_trial(access))
+
+
+def review_of(access: Access, record: Record, problems: list[str]) -> Review:
+    entries, siblings = read_trail(access, record), read_siblings(access)
     answers = [
         _seal(record, entries),
         _changes(record),

@@ -53,7 +53,8 @@ def _stamped(entries: Sequence[TrailEntry]) -> Iterator[Moment]:
     plans = [entry for entry in entries if entry.version and entry.stamps]
     results = [entry for entry in entries if entry.kind == "results"]
     subjects = {f"version {entry.version}": entry for entry in (*plans[:1], *plans[-1:])}
-    subjects |= {"the first results": entry for entry in results[:1] if entry.stamps}
+    if results and results[0].stamps:
+        subjects["the first results"] = results[0]
     for subject, entry in subjects.items():
         stamp = entry.stamps[0]
         yield Moment(

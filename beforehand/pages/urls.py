@@ -10,5 +10,5 @@ urlpatterns: list[URLPattern | URLResolver] = [
     #
     # authoring
     #
-    # reading
+    path("", include("beforehand.pages.reading.urls")),
 ]

@@ -24,4 +24,4 @@ def file(request: HttpRequest, sha256: str, **address: str) -> HttpResponse:
 @require_safe
 def bundle(request: HttpRequest, **address: str) -> HttpResponse:
     spend("render", request)
-    return bundle_response(request, access_for(request, **address))
+    return bundle_response(access_for(request, **address))

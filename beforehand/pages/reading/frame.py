@@ -38,6 +38,7 @@ class Visit:
     request: HttpRequest
     access: Access
     record: Record
+    problems: list[str]  # where the record's rows differ from its log
 
     @property
     def token(self) -> str | None:
@@ -65,14 +66,13 @@ class Visit:
         frame = {
             "visit": self,
             "record": self.record,
+            "problems": self.problems,
             "tabs": [(self.urls[name], label, name == tab) for name, label in _TABS.items() if is_sealed],
             "phase": PHASES.get(self.record.details["phase"]),
             "state": STATES.get(self.record.status, "Draft"),
             "is_embargoed": is_embargoed(trial),
             "is_overdue": policies.is_overdue(trial),
         }
-        if is_sealed and "problems" not in context:
-            frame["problems"] = integrity.check_trial(self.access)
         return render(self.request, template, frame | context, status=status)
 
 
@@ -93,7 +93,14 @@ def record_page(*, is_main: bool = False) -> Callable[[Callable[..., HttpRespons
                 return render(request, "reading/stub.html", context, status=200 if is_main else 403)
             if access.trial.status == "draft" and not is_main:
                 raise Conflict("This trial is still a draft. This page will be here once it is sealed.")
-            return view(Visit(request, access, read_record(access)), **rest)
+            problems = [] if access.trial.status == "draft" else integrity.check_trial(access)
+            try:
+                return view(Visit(request, access, read_record(access), problems), **rest)
+            except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
+                # Rows that someone has edited may hold anything. The warning matters more than the page.
+                if not problems:
+                    raise
+                return render(request, "reading/damaged.html", {"problems": problems}, status=409)
 
         return require_safe(serve)
 

@@ -16,7 +16,7 @@ from registry.record import Record
 from reports import presenter
 from reports.presenter.overview import summary_table
 from reports.presenter.terms import excerpt
-from reports.review import LABELS, read_review
+from reports.review import LABELS, review_of
 from reports.timeline import SOURCES
 from reports.trail import read_trail
 
@@ -27,13 +27,12 @@ CHANGES_A_PAGE = 200
 
 @record_page()
 def reviewer(visit: Visit) -> HttpResponse:
-    review = read_review(visit.access, visit.record)
+    review = review_of(visit.access, visit.record, visit.problems)
     context = {
         "review": review,
-        "problems": review.problems,
         "label_notice": LABELS.get(visit.record.label or ""),
         "sources": SOURCES,
-        "verify_command": f'beforehand verify {visit.record.id}.zip --key "{current_vkey() or "KEY"}"',
+        "verify_command": f'beforehand verify {visit.record.id}-bundle.zip --key "{current_vkey() or "KEY"}"',
     }
     return visit.render("reading/reviewer.html", context, tab="reviewer")
 

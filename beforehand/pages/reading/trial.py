@@ -1,14 +1,14 @@
 """A record's own pages: its hypotheses, each sealed version, and how to cite it."""
 
 from django.http import HttpResponse
-from reports.citation import citation
-from reports.paragraphs import paragraphs
 
 from beforehand.pages.reading.frame import Visit, record_page
 from registry.errors import NotFound
 from registry.siblings import read_siblings
 from reports import presenter
+from reports.citation import citation
 from reports.diffs import plan_facts
+from reports.paragraphs import paragraphs
 from reports.trail import declaration
 
 HYPOTHESES_A_PAGE = 20
@@ -26,7 +26,7 @@ def trial(visit: Visit) -> HttpResponse:
         "interpretation": presenter.interpretation(record),
         "details": plan_facts(record.details, without=("title", "summary")),
         "siblings": read_siblings(visit.access) if record.versions else [],
-        "report_url": visit.url("report_pdf"),
+        "report_url": visit.urls["cite"],
         "charts_url": visit.urls["reviewer" if visit.token else "trial"] + "charts/",
         "latest_version_url": record.versions and visit.url("version", record.version),
     }
