@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import stat
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -19,8 +20,10 @@ def data_folder() -> Path:
 
 
 def make_private(folder: Path) -> Path:
+    """A folder that holds other things too, such as /tmp, keeps its mode. Each file of ours is private anyway."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if folder.stat().st_mode & 0o077:
+    mode = folder.stat().st_mode
+    if mode & 0o077 and not mode & stat.S_ISVTX and not any(folder.iterdir()):
         folder.chmod(0o700)
     return folder
 

@@ -14,6 +14,19 @@ def setting(name: str, default: str = "") -> str:
     return env.str(f"BEFOREHAND_{name}", default="") or default
 
 
+def count_setting(name: str, default: int) -> int:
+    text = setting(name, str(default))
+    if not text.isdecimal():
+        raise ImproperlyConfigured(f"BEFOREHAND_{name} is {text!r}. Give a whole number, such as {default}.")
+    return int(text)
+
+
+def choice_setting(name: str, choices: list[str], default: str) -> str:
+    if (choice := setting(name, default).lower()) not in choices:
+        raise ImproperlyConfigured(f"BEFOREHAND_{name} is {choice!r}. Give one of: {', '.join(choices)}.")
+    return choice
+
+
 def _public_url() -> str:
     url = setting("PUBLIC_URL").rstrip("/")
     parts = urlsplit(url)
@@ -30,9 +43,9 @@ env = environ.FileAwareEnv()
 DATA_DIR = folders.make_private(folders.data_folder())
 IS_PUBLIC_SITE = bool(_public_url())
 SITE_URL = _public_url() or f"http://127.0.0.1:{setting('PORT', '8000')}"
-RATE_LIMITS_ON = setting("RATE_LIMITS") != "off"
+RATE_LIMITS_ON = choice_setting("RATE_LIMITS", ["on", "off"], "on") == "on"
 # Proxies in front of the web nodes, each of which adds an address to X-Forwarded-For.
-PROXY_COUNT = int(setting("PROXIES", "1" if IS_PUBLIC_SITE else "0"))
+PROXY_COUNT = count_setting("PROXIES", 1 if IS_PUBLIC_SITE else 0)
 
 _package = Path(__file__).resolve().parent.parent
 # A checkout keeps its templates beside the package, and a wheel keeps them inside it.

@@ -1,8 +1,8 @@
 """Logs go to standard error: as JSON lines on a public site, and as plain text on a local one."""
 
-from beforehand.settings.environment import IS_PUBLIC_SITE, setting
+from beforehand.settings.environment import IS_PUBLIC_SITE, choice_setting
 
-_level = setting("LOG_LEVEL", "info" if IS_PUBLIC_SITE else "warning").upper()
+_level = choice_setting("LOG_LEVEL", ["info", "warning", "error"], "info" if IS_PUBLIC_SITE else "warning").upper()
 _formatter = "beforehand.logs.JsonFormatter" if IS_PUBLIC_SITE else "beforehand.logs.TextFormatter"
 
 LOGGING = {

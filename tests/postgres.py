@@ -25,9 +25,8 @@ def _programs():
 
 
 class Postgres:
-    def __init__(self, folder):
+    def __init__(self, folder, password):
         self.programs, self.folder, self.port = _programs(), folder, free_port()
-        password = secrets.token_hex(16)
         self.url = f"postgres://beforehand:{password}@127.0.0.1:{self.port}/postgres"
         (folder / "password").write_text(password)
         for path in (folder, folder / "password") if USER else ():
@@ -50,10 +49,10 @@ class Postgres:
 
 
 @contextmanager
-def postgres(parent=None):
+def postgres(parent=None, *, password=None):
     # Not under pytest's folders, which the postgres user cannot enter.
     with tempfile.TemporaryDirectory(dir=parent, prefix="beforehand-postgres-") as folder:
-        server = Postgres(Path(folder))
+        server = Postgres(Path(folder), password or secrets.token_hex(16))
         server.start()
         try:
             yield server
