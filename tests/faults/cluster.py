@@ -66,7 +66,7 @@ class Cluster:
         return re.findall(r"mark-[0-9a-f]{32}", "".join(parts))
 
     def _own_trials(self):
-        path = "trials/?mine=true&page_size=100"
+        path = "me/trials/?page_size=100"
         while path:
             page = self.writers.send("GET", path).json()
             yield from (trial["id"] for trial in page["results"])

@@ -36,7 +36,7 @@ def test_a_stored_backup_restores_to_a_site_that_continues_the_history_of_the_ol
             found = client.get("/api/v1/trials/", params={"q": "panel"}).json()["results"]
             assert [each["id"] for each in found] == [trial]
             decision = {"decision": "Decided again, after the restore."}
-            client.post(f"/api/v1/trials/{trial}/decisions/", json=decision).raise_for_status()
+            client.post(f"/api/v1/trials/{trial}/decision/", json=decision).raise_for_status()
             bundle = client.get(f"/api/v1/trials/{trial}/bundle.zip").raise_for_status().content
         (tmp_path / "new.zip").write_bytes(bundle)
         site.run("verify", "new.zip", "--key", key)
