@@ -67,6 +67,10 @@ class ApiToken(models.Model):
             )
         ]
 
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at <= timezone.now()
+
 
 class StoredAnswer(models.Model):
     """What a request with an Idempotency-Key was told, kept so that a retry is told the same."""

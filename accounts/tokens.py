@@ -44,10 +44,6 @@ def issue_token(
     return secret
 
 
-def revoke_token(user: User, token_id: int) -> None:
-    user.tokens.filter(pk=token_id).delete()
-
-
 def find_bearer(secret: str) -> Bearer | None:
     now = timezone.now()
     with connection.cursor() as cursor:

@@ -41,6 +41,7 @@ DUTIES = [
     Duty("reports.receipts.queue_receipts", every_seconds=1),
     Duty("accounts.mail.send_due", every_seconds=1),
     Duty("accounts.housekeeping.sweep", every_seconds=3600),
+    Duty("reports.reminders.remind", every_seconds=3600),
 ]
 
 

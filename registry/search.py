@@ -6,12 +6,12 @@ any other, because an embargo ends by the calendar: every query passes through `
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from django.db import connection, connections
+from django.db import connection, connections, transaction
 from django.db.models import Q, QuerySet, Subquery
 
 from registry.models import Trial
@@ -65,9 +65,16 @@ class Found:
 
 def install(*, using: str = "default", **signal: Any) -> None:
     """Run after every migration, since SQLite drops a table's triggers when it rebuilds the table."""
-    with connections[using].cursor() as cursor:
-        for statement in _INDEX[connections[using].vendor]:
+    database = connections[using]
+    with transaction.atomic(using), database.cursor() as cursor:
+        was_kept_up = True
+        if database.vendor == "sqlite":
+            cursor.execute("SELECT 1 FROM sqlite_master WHERE name = 'search_index_add'")
+            was_kept_up = cursor.fetchone() is not None
+        for statement in _INDEX[database.vendor]:
             cursor.execute(statement)
+        if not was_kept_up:
+            cursor.execute("INSERT INTO search_index (search_index) VALUES ('rebuild')")
 
 
 def index_trial(trial: Trial, text: str) -> None:
@@ -100,16 +107,20 @@ def find_trials(criteria: Criteria, *, cursor: int = 0, size: int = 50) -> Found
     With no criteria at all, embargoed trials are listed too, to be shown as stubs.
     """
     if criteria.text.strip():
-        keys = _ranked(criteria)
-        trials = Trial.objects.in_bulk(keys[cursor : cursor + size])
-        following = cursor + size if cursor + size < len(keys) else None
-        return Found([trials[key] for key in keys[cursor : cursor + size]], following)
-    listed = _filtered(criteria)
-    if cursor:
-        sealed_at = Subquery(Trial.objects.filter(pk=cursor).values("sealed_at"))
-        listed = listed.filter(Q(sealed_at__lt=sealed_at) | Q(pk__lt=cursor), sealed_at__lte=sealed_at)
-    rows = list(listed.order_by("-sealed_at", "-id")[: size + 1])
-    return Found(rows[:size], rows[size - 1].pk if len(rows) > size else None)
+        keys = _ranked(criteria)[cursor : cursor + size + 1]
+        rows = list(map(Trial.objects.in_bulk(keys).__getitem__, keys))
+    else:
+        listed = _filtered(criteria)
+        if cursor:
+            sealed_at = Subquery(Trial.objects.filter(pk=cursor).values("sealed_at"))
+            listed = listed.filter(Q(sealed_at__lt=sealed_at) | Q(pk__lt=cursor), sealed_at__lte=sealed_at)
+        rows = list(listed.order_by("-sealed_at", "-id")[: size + 1])
+    return Found(rows[:size], cursor_after(rows[:size], criteria, cursor) if len(rows) > size else None)
+
+
+def cursor_after(trials: Sequence[Trial], criteria: Criteria, cursor: int) -> int:
+    """Where to go on from, once these trials from the start of a page have been shown."""
+    return cursor + len(trials) if criteria.text.strip() else trials[-1].pk
 
 
 def count_trials(criteria: Criteria) -> int:

@@ -4,9 +4,9 @@ from datetime import datetime
 from typing import Literal
 
 from django.conf import settings
-from registry.record import Record
 
 from registry.errors import Conflict, Forbidden
+from registry.record import Record
 from reports import dates
 
 Style = Literal["text", "bibtex", "ris"]

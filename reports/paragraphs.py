@@ -1,8 +1,8 @@
 """Methods and results paragraphs, to paste into a paper."""
 
-from registry.record import Hypothesis, Record
 from typing_extensions import TypedDict
 
+from registry.record import Hypothesis, Record
 from reports import dates, numbers
 from reports.citation import address
 from reports.presenter.amendments import amendment_effect

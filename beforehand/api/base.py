@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property, partial, wraps
+from functools import partial, wraps
 from typing import Any
 
-from django.http import HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from pydantic import ValidationError
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.request import Request
@@ -17,7 +17,8 @@ from beforehand.api import idempotency
 from beforehand.api.bodies import JsonParser
 from beforehand.api.paging import Query
 from beforehand.api.problems import Unauthorised, problem_for
-from registry.errors import Fault, Invalid
+from registry.errors import Fault, Invalid, NotFound
+from registry.permissions import Access, Viewer, access_to
 
 Handler = Callable[..., Any]
 
@@ -44,24 +45,27 @@ class ApiView(APIView):
     permission_classes = ()  # the registry's actions decide
     renderer_classes = ()  # handlers return finished responses, so there is nothing to negotiate
 
+    viewer: Viewer
     query: Any
+    is_dry_run: bool
     trial_id: str | None  # a handler that creates a trial sets this, so that a replay can check access to it
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        self.perform_authentication(request)
+        bearer: Any = request.auth
+        link_token = request.META.get("HTTP_REVIEWER_LINK") or None
+        self.viewer = (
+            Viewer(bearer.user, bearer.scope, bearer.trial, link_token) if bearer else Viewer(link_token=link_token)
+        )
         self.trial_id = kwargs.get("trial_id")
 
-    @cached_property
-    def viewer(self) -> Any:
-        from registry.permissions import Viewer
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        # A link that hides names does not tell its holder the trial's id, so "-" stands for the link's own trial.
+        if kwargs.get("trial_id") == "-" and request.META.get("HTTP_REVIEWER_LINK"):
+            kwargs["trial_id"] = None
+        return super().dispatch(request, *args, **kwargs)
 
-        bearer: Any = self.request.auth
-        return Viewer(
-            user=bearer and bearer.user,
-            token_scope=bearer.scope if bearer else "full",
-            token_trial=bearer and bearer.trial,
-            link_token=self.request.META.get("HTTP_REVIEWER_LINK"),
-        )
+    def access(self) -> Access:
+        return access_to(self.trial_id, self.viewer)
 
     def options(self, request: Request, *args: Any, **kwargs: Any) -> Any:
         return HttpResponse(status=204)
@@ -74,7 +78,11 @@ class ApiView(APIView):
 
     def standing(self, trial_id: str | None) -> list[str]:
         """What entitles the caller to see a trial. A stored answer is replayed only while all of it holds."""
-        return []
+        try:
+            access = access_to(trial_id, self.viewer)
+        except NotFound:
+            return []
+        return [*access.roles, *([] if access.stub else ["reader"])]
 
 
 @dataclass(frozen=True)
@@ -120,12 +128,12 @@ def operation(
                 raise Unauthorised("This needs a token. Send it as `Authorization: Bearer TOKEN`.")
             if bucket:
                 rate_limits.spend(bucket, request)
-            view.query, dry_run = _read_query(request, query, writes)
+            view.query, view.is_dry_run = _read_query(request, query, writes)
             run = partial(handler, view, request, **kwargs)
             if not writes:
                 return run()
             request.data  # noqa: B018  A slow upload must arrive before any lock is taken.
-            if dry_run:
+            if view.is_dry_run:
                 return idempotency.rehearse(run)
             key = request.META.get("HTTP_IDEMPOTENCY_KEY")
             return run() if key is None else idempotency.write_once(view, key, run)

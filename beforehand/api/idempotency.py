@@ -93,9 +93,7 @@ def _replay(view: "ApiView", stored: StoredAnswer | None, request_digest: str, c
     try:
         plain = cipher.decrypt(ciphertext[:_NONCE_BYTES], ciphertext[_NONCE_BYTES:], None)
     except InvalidTag:
-        raise Conflict(
-            "This request was carried out, but its answer can no longer be read."
-        ) from None
+        raise Conflict("This request was carried out, but its answer can no longer be read.") from None
     line, _, body = plain.partition(b"\n")
     head = orjson.loads(line)
     if not set(head["standing"]) <= set(view.standing(head["trial"])):

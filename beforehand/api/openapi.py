@@ -17,6 +17,7 @@ from beforehand.api.idempotency import KEPT_FOR, LONGEST_KEY
 Schema = dict[str, Any]
 
 _TEXT = {"type": "string"}
+_WHOLE = {"type": "integer", "minimum": 0}
 _REFUSALS = {
     400: "The request is invalid. Every fault is listed.",
     401: "The token is missing, unknown, expired or revoked.",
@@ -48,7 +49,7 @@ class OperationSchema(AutoSchema):
             "summary": declared.summary,
             "tags": [getattr(self.view, "tag", None) or re.findall(r"\w+", path.removeprefix("/api/v1"))[0]],
             "security": [{"token": []}] if declared.needs_token else [{}, {"token": []}, {"reviewerLink": []}],
-            "parameters": self._parameters(declared, path, method),
+            "parameters": self._parameters(declared, path, path_regex, method),
             "responses": self._responses(declared, method),
         }
         if description := inspect.getdoc(handler):
@@ -60,8 +61,11 @@ class OperationSchema(AutoSchema):
             described["requestBody"] = {"required": True, "content": content}
         return described
 
-    def _parameters(self, declared: Operation, path: str, method: str) -> list[Schema]:
-        parameters = [_parameter(name, "path", _TEXT, required=True) for name in re.findall(r"{(\w+)}", path)]
+    def _parameters(self, declared: Operation, path: str, route: str, method: str) -> list[Schema]:
+        parameters = [
+            _parameter(name, "path", _WHOLE if f"<int:{name}>" in route else _TEXT, required=True)
+            for name in re.findall(r"{(\w+)}", path)
+        ]
         query = self._inline(declared.query, "validation")
         for name, schema in query["properties"].items():
             if "anyOf" in schema and schema.get("default") is None:

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import Any, Generic, TypeVar
 
-from django.conf import settings
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from pydantic import BaseModel, ConfigDict, Field
 from rest_framework.request import Request
 
-from beforehand.api.bodies import answer
+from beforehand.api.bodies import answer, to_json
 
 Row = TypeVar("Row")
 
@@ -35,15 +35,28 @@ class Page(BaseModel, Generic[Row]):
 
 
 def page(request: Request, rows: Iterable[object], next_cursor: int | None) -> HttpResponse:
-    following = None
-    if next_cursor is not None:
-        query = request.query_params.copy()
-        query["cursor"] = str(next_cursor)
-        following = f"{settings.SITE_URL}{request.path}?{query.urlencode()}"
-    return answer({"results": list(rows), "next": following})
+    return answer({"results": list(rows), "next": _address(request, next_cursor)})
+
+
+def page_of_json(request: Request, rows: Iterable[bytes], next_cursor: int | None) -> HttpResponse:
+    return answer(b'{"results":[%b],"next":%b}' % (b",".join(rows), to_json(_address(request, next_cursor))))
+
+
+def page_by_id(request: Request, query: PageQuery, rows: QuerySet, show: Callable[[Any], object]) -> HttpResponse:
+    found = list(rows.filter(pk__gt=query.cursor).order_by("pk")[: query.page_size + 1])
+    shown = found[: query.page_size]
+    return page(request, map(show, shown), shown[-1].pk if len(shown) < len(found) else None)
 
 
 def page_of(request: Request, query: PageQuery, rows: Sequence[Row], show: Callable[[Row], object]) -> HttpResponse:
     """A page of a list that is in memory and grows only at its end."""
     end = query.cursor + query.page_size
     return page(request, map(show, islice(rows, query.cursor, end)), end if end < len(rows) else None)
+
+
+def _address(request: Request, cursor: int | None) -> str | None:
+    if cursor is None:
+        return None
+    query = request.query_params.copy()
+    query["cursor"] = str(cursor)
+    return request.build_absolute_uri(f"?{query.urlencode()}")

@@ -47,9 +47,7 @@ def problem(status: int, faults: str | Iterable[Fault], **extensions: object) ->
         "type": "about:blank",
         "title": HTTPStatus(status).phrase,
         "status": status,
-        "detail": errors[0].detail
-        if len(errors) == 1
-        else f"There are {len(errors)} faults, listed in errors.",
+        "detail": errors[0].detail if len(errors) == 1 else f"There are {len(errors)} faults, listed in errors.",
         "errors": errors,
         **extensions,
     }

@@ -19,11 +19,11 @@ _POLICY = (
 class SchemaView(ApiView):
     @operation("Read this schema", answers={200: dict})
     def get(self, request: Request) -> HttpResponse:
-        return answer(_schema())
+        return answer(schema_bytes())
 
 
 @cache
-def _schema() -> bytes:
+def schema_bytes() -> bytes:
     from drf_spectacular.generators import SchemaGenerator
 
     return to_json(SchemaGenerator().get_schema(public=True))

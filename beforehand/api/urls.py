@@ -5,6 +5,10 @@ from beforehand.api import schema
 app_name = "api"
 
 urlpatterns = [
+    path("", include("beforehand.api.records.urls")),
+    path("", include("beforehand.api.calculations.urls")),
+    path("", include("beforehand.api.imports.urls")),
+    path("", include("beforehand.api.reports")),
     path("", include("beforehand.api.log")),
     path("schema/", schema.SchemaView.as_view(), name="schema"),
     path("docs/", schema.docs, name="docs"),

@@ -1,5 +1,10 @@
 """Django REST framework and its schema."""
 
+from beforehand.settings.environment import setting
+
+# Each web process keeps the JSON of the trials that it has lately shown.
+JSON_CACHE_BYTES = int(setting("JSON_CACHE_MB", "48")) * 2**20
+
 REST_FRAMEWORK = {
     "DEFAULT_SCHEMA_CLASS": "beforehand.api.openapi.OperationSchema",
     "UNAUTHENTICATED_USER": None,
@@ -22,7 +27,7 @@ SPECTACULAR_SETTINGS = {
                 "type": "apiKey",
                 "in": "header",
                 "name": "Reviewer-Link",
-                "description": "The secret in a reviewer link: the part after /review/.",
+                "description": "The secret in a reviewer link: the part after /review/. The trial's id may then be given as -.",
             },
         }
     },

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from registry.record import Record
-
 from reports import presenter
 from reports.blocks import Block, Facts, Text, quotes
 from reports.diffs import plan_facts

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 
 from django.template.loader import render_to_string
-from registry.record import Record
 
+from registry.record import Record
 from reports.blocks import Figure
 from reports.pdf.binder import Binder
 from reports.pdf.contents import Chapter, contents, genre

@@ -3,10 +3,9 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from calculations import Assessment, Claim, InvalidInput
 from calculations.timing import claim_of
 from registry.record import Entry, Hypothesis
-
-from calculations import Assessment, Claim, InvalidInput
 from reports import dates, figures
 from reports.blocks import Block, Cell, Column, Heading, Table, Text, quotes
 from reports.presenter.terms import assessment_of, belief_cell, prior_cell, reassess, voice_of

@@ -1,9 +1,9 @@
 """The closing sections of the PDF, whose subjects have pages of their own on the site."""
 
 from django.conf import settings
-from registry.record import Record
 
 from calculations import METHOD_VERSION
+from registry.record import Record
 from reports import dates, numbers
 from reports.blocks import Block, Cell, Column, Facts, Heading, Table, Text, quotes
 from reports.citation import address, citation

@@ -1,7 +1,6 @@
 """What follows the hypotheses: the authors' interpretation, and the methods with their limits."""
 
 from registry.record import Record
-
 from reports import dates
 from reports.blocks import Block, Text, quotes
 from reports.wording.terms import listed

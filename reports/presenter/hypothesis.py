@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-from registry.record import Hypothesis, Record, Result
-
 from calculations import Claim, Finding, InvalidInput
+from registry.record import Hypothesis, Record, Result
 from reports import dates, explanation, figures, numbers
 from reports.blocks import Block, Cell, Column, Facts, Heading, Section, Table, Text, quotes
 from reports.presenter.amendments import amended_priors

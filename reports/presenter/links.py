@@ -1,9 +1,8 @@
 """The same question in other trials: what was linked, and the reading of all their estimates together."""
 
+from calculations import Claim
 from registry.inputs.base import Fields
 from registry.record import Hypothesis, Result
-
-from calculations import Claim
 from reports import figures
 from reports.blocks import Block, Cell, Column, Heading, Table, Text, illustrated
 from reports.presenter.terms import assessment_of, excerpt, measure_of, voice_of

@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from registry.record import Hypothesis, Record
-
 from calculations import joint_bound
+from registry.record import Hypothesis, Record
 from reports import dates, numbers
 from reports.blocks import Block, Cell, Column, Table, Text
 from reports.presenter.amendments import amendment_effect

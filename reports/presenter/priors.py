@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 
-from registry.record import Hypothesis, Record
-
 from calculations import Claim
+from registry.record import Hypothesis, Record
 from reports import charts, figures, numbers
 from reports.blocks import Block, Cell, Column, Figure, Heading, Table, Text, illustrated
 from reports.charts import Chance, Opinion

@@ -2,9 +2,8 @@
 
 from typing import Any, cast
 
-from registry.record import Hypothesis, Record, Result
-
 from calculations import Assessment, Claim, Finding, InvalidInput, assess
+from registry.record import Hypothesis, Record, Result
 from reports import numbers
 from reports.blocks import Cell
 from reports.rehearsal import effect_prior_text

@@ -4,7 +4,6 @@ import orjson
 from django.conf import settings
 from django.http import HttpResponse
 from pydantic import BaseModel, ConfigDict, Field
-from reports.record_json import result_json
 from rest_framework.request import Request
 
 from accounts import rate_limits
@@ -25,6 +24,7 @@ from registry.importers.ctgov.matching import Match
 from registry.importers.ctgov.study import NctId, Study, read_study
 from registry.inputs.base import Input, Line, parse
 from registry.permissions import access_to
+from reports.record_json import result_json
 
 RETRY_SECONDS = 60
 _EXAMPLE = {

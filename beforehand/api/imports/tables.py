@@ -3,7 +3,6 @@ from urllib.parse import quote
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 from pydantic import BaseModel, Field
-from reports.record_json import result_json
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 
@@ -17,6 +16,7 @@ from registry.importers.tables import TableMapping, read_mapping
 from registry.importers.tables.templates import MEDIA_TYPES, Format, hypotheses_template, results_template
 from registry.permissions import access_to
 from registry.reading import read_record
+from reports.record_json import result_json
 
 _HEADER_CHARACTERS = 1_000
 _FILES = tuple(media_type.partition(";")[0] for media_type in MEDIA_TYPES.values())

@@ -1,0 +1,1 @@
+"""Routes that read a record or move it on."""

@@ -1,0 +1,76 @@
+"""Records as files: JSON Lines, CSV, and the files that were sealed with them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from django.http import HttpResponse, StreamingHttpResponse
+from django.utils.http import content_disposition_header
+from rest_framework.request import Request
+
+from beforehand.api.base import ApiView, operation
+from beforehand.api.records.trials import Filters
+from beforehand.pages.common import download
+from registry import exports
+from registry.reading import read_file, read_record
+from registry.record import Record
+from registry.spreadsheets import csv_file
+from reports.record_json import record_json, to_bytes
+
+CSV = "text/csv; charset=utf-8"
+JSON_LINES = "application/jsonl"
+
+
+def _stream(chunks: Iterable[str | bytes], filename: str, media_type: str) -> StreamingHttpResponse:
+    disposition = content_disposition_header(True, filename)
+    return StreamingHttpResponse(chunks, content_type=media_type, headers={"Content-Disposition": disposition})
+
+
+def _json_lines(records: Iterable[Record]) -> Iterator[bytes]:
+    return (to_bytes(record_json(record)) + b"\n" for record in records)
+
+
+class Download(ApiView):
+    tag = "data out"
+
+
+class RegistryAsJsonLines(Download):
+    @operation("Export the registry as JSON Lines", query=Filters, answers={200: JSON_LINES}, rate="export")
+    def get(self, request: Request) -> StreamingHttpResponse:
+        """A line for each public trial, with all its versions, results and events. People's names are left out."""
+        # A name can be erased here, but not from a copy of the whole registry.
+        records = (replace(record, read_people=dict) for record in exports.public_records(self.query.criteria()))
+        return _stream(_json_lines(records), "registry.jsonl", JSON_LINES)
+
+
+class RegistryAsCsv(Download):
+    @operation("Export the registry as CSV", query=Filters, answers={200: "text/csv"}, rate="export")
+    def get(self, request: Request) -> StreamingHttpResponse:
+        """A row for each hypothesis of each public trial, with its current result."""
+        return _stream(exports.csv_export(exports.public_records(self.query.criteria())), "registry.csv", CSV)
+
+
+class TrialAsJsonLines(Download):
+    @operation("Export a trial as JSON Lines", answers={200: JSON_LINES})
+    def get(self, request: Request, trial_id: str) -> StreamingHttpResponse:
+        """One line: the trial with all its versions, results and events."""
+        return _stream(_json_lines([read_record(self.access())]), "trial.jsonl", JSON_LINES)
+
+
+class TrialAsCsv(Download):
+    @operation("Export a trial as CSV", answers={200: "text/csv"})
+    def get(self, request: Request, trial_id: str) -> StreamingHttpResponse:
+        return _stream(exports.csv_export([read_record(self.access())]), "trial.csv", CSV)
+
+
+class ResultsAsCsv(Download):
+    @operation("Export results as CSV", answers={200: "text/csv"})
+    def get(self, request: Request, trial_id: str) -> HttpResponse:
+        """The current result of every look, in columns that `results/upload/` reads."""
+        return download(csv_file(exports.results_table(read_record(self.access()))), "results.csv", CSV)
+
+
+class SealedFile(Download):
+    @operation("Download a file", answers={200: "application/octet-stream"})
+    def get(self, request: Request, trial_id: str, sha256: str) -> HttpResponse:
+        file, content = read_file(self.access(), sha256)
+        return download(content, file["name"], "application/octet-stream")

@@ -1,0 +1,17 @@
+"""Request bodies shown in the schema. Tests send each one."""
+
+HYPOTHESIS = {
+    "key": "H1",
+    "statement": "Fewer deaths by day 28",
+    "prior": 0.3,
+    "justification": "Two of six drugs in the class worked.",
+    "scale": "ratio",
+    "direction": "lower",
+    "consequences": {"action": "Start phase III", "false_positive_cost": 4, "false_negative_cost": 1},
+}
+TRIAL = {"title": "Drug against placebo in sepsis", "phase": "2", "hypotheses": [HYPOTHESIS]}
+DECLARATION = {"reason": "A related trial has reported.", "data_seen": "blinded"}
+AMENDMENT = DECLARATION | {"hypotheses": [{"key": "H1", "prior": 0.4}]}
+RESULT = {"hypothesis": "H1", "p": "<0.001", "estimate": 0.75, "ci": [0.64, 0.89]}
+DECISION = {"decision": "Go on to phase III.", "acted_on": ["H1"]}
+PANEL = {"rule": "linear", "panellists": [{"name": "First expert"}, {"name": "Second expert", "weight": 2}]}

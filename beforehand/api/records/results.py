@@ -1,0 +1,37 @@
+from django.http import HttpResponse
+from rest_framework.request import Request
+
+from beforehand.api.base import ApiView, operation
+from beforehand.api.bodies import answer
+from beforehand.api.paging import Page, PageQuery, page_of
+from beforehand.api.records import examples, shapes
+from beforehand.api.records.conditions import if_unchanged
+from registry.actions.results import submit_results
+from registry.inputs.result import ResultInput
+from registry.reading import read_record
+from reports.record_json import result_json, results_in_order
+
+
+class Results(ApiView):
+    tag = "results"
+
+    @operation("List results", query=PageQuery, answers={200: Page[shapes.Result]})
+    def get(self, request: Request, trial_id: str) -> HttpResponse:
+        """Every look and correction that you may see, oldest first."""
+        results = results_in_order(read_record(self.access()))
+        return page_of(request, self.query, results, lambda pair: result_json(*pair))
+
+    @operation(
+        "Submit results",
+        body=ResultInput | list[ResultInput],
+        example=examples.RESULT,
+        answers={201: shapes.Result | list[shapes.Result]},
+        writes=True,
+        conditional=True,
+    )
+    def post(self, request: Request, trial_id: str) -> HttpResponse:
+        """One result or a list, all or nothing. The answer has the same shape, with each result's assessment."""
+        with if_unchanged(self):
+            stored = submit_results(trial_id=trial_id, results=request.data, by=self.viewer)
+        shown = [result_json(result, hypothesis) for hypothesis, result in stored]
+        return answer(shown if isinstance(request.data, list) else shown[0], 201)

@@ -1,0 +1,155 @@
+"""What the routes answer with, for the schema. Tests hold real answers to these."""
+
+from datetime import date, datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from beforehand.api.assessment import Assessment
+from calculations.timing import DataSeen, Timing
+from registry.inputs.hypothesis import HypothesisChange
+from registry.inputs.result import ResultInput
+from registry.inputs.trial import Details
+
+Json = dict[str, Any]
+
+
+class File(BaseModel):
+    name: str
+    kind: str
+    sha256: str
+    size: int
+
+
+class Result(ResultInput):
+    id: str
+    assessment: Assessment = Field(description="As made on the day, under its `method_version`.")
+    combined: Json | None = Field(description="The same together with linked trials, where any are pooled.")
+    version: int = Field(description="The version whose prior was used.")
+    recorded_at: datetime
+    leaf_hash: str | None
+    superseded_by: str | None
+    closed: bool = Field(description="An interim result that only analysts can see as yet.")
+    source: Json | None
+
+
+class SealedAnswer(BaseModel):
+    prior: float
+    reason: str
+    weight: float
+    name: str | None = Field(None, description="Given with versions, unless it is hidden or erased.")
+
+
+class SealedPanel(BaseModel):
+    question: str
+    rule: str
+    pooled: float
+    invited: int
+    answers: list[SealedAnswer]
+
+
+class HypothesisFields(HypothesisChange):
+    links: list[Json] | None = None  # type: ignore[assignment]  # a nameless view blanks their trials
+
+
+class Hypothesis(HypothesisFields):
+    """The fields are those of the version whose prior counts."""
+
+    timing: Timing | None = Field(description="Null in a draft.")
+    version: int
+    prior_used: float | None = Field(description="The stated prior, or 0.01 at most for a post hoc hypothesis.")
+    amended: Json | None = Field(description="Fields that a later version changed, and that do not count.")
+    panel: SealedPanel | None
+    result: Result | None = Field(description="The current result of the latest look.")
+
+
+class SealedHypothesis(HypothesisFields):
+    pins: list[Json] | None = Field(description="Where each linked record stood at the seal.")
+    panel: SealedPanel | None
+
+
+class Ending(BaseModel):
+    reason: str
+    at: datetime
+
+
+class TeamDecision(BaseModel):
+    decision: str
+    interpretation: str | None = None
+    acted_on: list[str] = []
+    at: datetime
+
+
+class Trial(Details):
+    id: str | None = Field(description="Null through a reviewer link that hides names.")
+    status: Literal["draft", "sealed", "stopped", "withdrawn"]
+    version: int = Field(description="0 for a draft.")
+    stub: Literal[False]
+    label: Literal["example", "illustrative"] | None
+    sealed_at: datetime | None
+    data_seen: DataSeen | None = Field(description="What counts for the latest version, whatever was declared.")
+    embargo_until: date | None
+    due_on: date | None
+    overdue: bool
+    hidden: bool
+    leaf_hash: str | None = Field(description="Of the record's latest event.")
+    reported: int = Field(description="How many of the hypotheses have a result.")
+    closed_looks: int = Field(description="Batches of interim results that the caller may not see.")
+    stopped: Ending | None
+    withdrawn: Ending | None
+    decision: TeamDecision | None
+    files: list[File]
+    hypotheses: list[Hypothesis]
+
+
+class Stub(BaseModel):
+    """All that an outsider may know of an embargoed or hidden record."""
+
+    id: str | None
+    status: Literal["embargoed", "hidden"]
+    stub: Literal[True]
+    outside_ids: list[str]
+    sealed_at: datetime
+    embargo_until: date | None
+    hidden: bool
+
+
+class TrialPage(BaseModel):
+    results: list[Trial | Stub]
+    next: str | None = Field(description="The address of the next page; null on the last.")
+
+
+class Change(BaseModel):
+    hypothesis: str | None = Field(description="Null for the trial's own details.")
+    field: str
+    before: Any
+    after: Any
+
+
+class Signer(BaseModel):
+    name: str | None = None
+    affiliation: str | None = None
+    orcid: str | None = None
+
+
+class Version(BaseModel):
+    version: int
+    sealed_at: datetime
+    leaf_hash: str | None
+    signer: Signer | None
+    reason: str | None
+    declared: DataSeen
+    data_seen: DataSeen
+    lowered_because: str | None
+    details: Details
+    files: list[File]
+    hypotheses: list[SealedHypothesis] = Field(description="Those that this version added or changed, whole.")
+    changes: list[Change]
+
+
+class Draft(Details):
+    """The plan as it would be sealed: the latest version, if there is one, under the unsealed changes."""
+
+    hypotheses: list[HypothesisFields]
+    files: list[File] = Field(description="Those not yet sealed.")
+    changes: list[Change] = Field(description="What sealing it as an amendment would change.")

@@ -1,0 +1,58 @@
+"""Where allauth meets the registry."""
+
+from typing import Any
+
+from allauth.account.adapter import DefaultAccountAdapter
+from allauth.account.models import EmailAddress
+from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
+from allauth.socialaccount.models import SocialAccount, SocialLogin
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.sites.requests import RequestSite
+from django.db.models.signals import post_delete, post_save
+from django.dispatch import receiver
+from django.http import HttpRequest
+
+from accounts import mail
+from accounts.models import User
+
+
+class AccountAdapter(DefaultAccountAdapter):
+    error_messages = DefaultAccountAdapter.error_messages | {
+        "email_password_mismatch": "That e-mail address and password do not match an account. Check both.",
+        "email_taken": "There is already an account with this address. Sign in to it instead.",
+        "too_many_login_attempts": "There have been too many failed attempts. Try again in five minutes.",
+    }
+
+    def is_open_for_signup(self, request: HttpRequest) -> bool:
+        return settings.SIGNUP != "closed"
+
+    def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
+        context = {"request": self.request, "email": email, "current_site": RequestSite(self.request), **context}
+        message = self.render_mail(template_prefix, email, context)
+        mail.queue(to=email, subject=message.subject, body=message.body)
+
+    def confirm_email(self, request: HttpRequest, email_address: EmailAddress) -> bool:
+        # allauth minds only verified duplicates, and our addresses are unique whether verified or not.
+        if User.objects.filter(email=email_address.email).exclude(pk=email_address.user_id).exists():
+            messages.error(request, self.error_messages["email_taken"])
+            return False
+        return super().confirm_email(request, email_address)
+
+
+class OrcidAdapter(DefaultSocialAccountAdapter):
+    def get_signup_form_initial_data(self, sociallogin: SocialLogin) -> dict[str, Any]:
+        fields = sociallogin.provider.extract_common_fields(sociallogin.account.extra_data)
+        name = " ".join(filter(None, [fields.get("first_name"), fields.get("last_name")]))
+        return {"email": fields.get("email", ""), "name": name}
+
+
+# allauth connects an iD in several ways, and only these signals see them all. An iD is never typed, so it is genuine.
+@receiver(post_save, sender=SocialAccount)
+def _note_orcid(instance: SocialAccount, **signal: Any) -> None:
+    User.objects.filter(pk=instance.user_id).update(orcid=instance.uid)
+
+
+@receiver(post_delete, sender=SocialAccount)
+def _drop_orcid(instance: SocialAccount, **signal: Any) -> None:
+    User.objects.filter(pk=instance.user_id, orcid=instance.uid).update(orcid="")

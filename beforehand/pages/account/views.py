@@ -1,0 +1,124 @@
+from typing import cast
+
+from allauth.account.decorators import reauthentication_required
+from django.contrib import auth, messages
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from accounts.models import User
+from beforehand.pages.account.forms import CloseAccountForm, ProfileForm, TokenForm
+from beforehand.pages.common import viewer_of
+from beforehand.pages.forms import add_faults
+from registry import own_trials, token_actions
+from registry.actions.erasure import close_account
+from registry.actions.members import answer_invitation, invitations_for
+from registry.errors import Refusal
+from registry.permissions import accesses_to, is_embargoed
+from registry.policies import is_overdue
+
+TRIALS_A_PAGE = 25
+SHOWN_IN_ASIDE = 8
+
+require_form = require_http_methods(["GET", "HEAD", "POST"])
+
+
+def _user(request: HttpRequest) -> User:
+    return cast(User, request.user)
+
+
+def _sent(request: HttpRequest) -> QueryDict | None:
+    return request.POST if request.method == "POST" else None
+
+
+@require_safe
+@login_required
+def dashboard(request: HttpRequest) -> HttpResponse:
+    user = _user(request)
+    trials = own_trials.trials_of(user)
+    page = Paginator(trials, TRIALS_A_PAGE).get_page(request.GET.get("page"))
+    owed = trials.filter(awaited_count__gt=0, hidden=False).order_by("due_on", "id")
+    context = {
+        "page": page,
+        "rows": [
+            {
+                "trial": access.trial,
+                "roles": sorted(access.roles),
+                "embargoed": is_embargoed(access.trial),
+                "overdue": is_overdue(access.trial),
+                "can_edit": access.can("edit"),
+            }
+            for access in accesses_to(list(page), viewer_of(request))
+        ],
+        "due": [{"trial": trial, "overdue": is_overdue(trial)} for trial in owed[:SHOWN_IN_ASIDE]],
+        "invitations": invitations_for(user)[:TRIALS_A_PAGE],
+        "tokens": user.tokens.order_by("expires_at")[:SHOWN_IN_ASIDE],
+    }
+    return render(request, "account/dashboard.html", context)
+
+
+@require_POST
+@login_required
+def invitation(request: HttpRequest, invitation_id: int) -> HttpResponse:
+    accept = "accept" in request.POST
+    answer_invitation(by=viewer_of(request), accept=accept, invitation_id=invitation_id)
+    messages.success(request, "You have joined the trial." if accept else "You have declined the invitation.")
+    return redirect("dashboard")
+
+
+@require_form
+@login_required
+def profile(request: HttpRequest) -> HttpResponse:
+    user = _user(request)
+    form = ProfileForm(_sent(request), initial={"name": user.name, "affiliation": user.affiliation})
+    if form.is_valid():
+        User.objects.filter(pk=user.pk).update(**form.cleaned_data)
+        messages.success(request, "Your profile is saved.")
+        return redirect("profile")
+    return render(request, "account/profile.html", {"form": form})
+
+
+@require_form
+@login_required
+def tokens(request: HttpRequest) -> HttpResponse:
+    user, secret = _user(request), None
+    trials = list(own_trials.trials_of(user)[:200])
+    form = TokenForm(_sent(request), trials)
+    if form.is_valid():
+        try:
+            secret = token_actions.make_token(user, **form.cleaned_data)
+            form = TokenForm(None, trials)
+        except Refusal as refusal:
+            add_faults(form, refusal.faults)
+    # Shown in this answer and not after a redirect, so that the secret is never stored, even in a session.
+    context = {"form": form, "secret": secret, "tokens": user.tokens.order_by("-id")}
+    response = render(request, "account/tokens.html", context)
+    response["Cache-Control"] = "no-store"
+    return response
+
+
+@require_POST
+@login_required
+def revoke_token(request: HttpRequest, token_id: int) -> HttpResponse:
+    token_actions.revoke_token(_user(request), token_id)
+    messages.success(request, "The token is revoked. It no longer works anywhere.")
+    return redirect("tokens")
+
+
+@require_form
+@login_required
+@reauthentication_required
+def close(request: HttpRequest) -> HttpResponse:
+    form = CloseAccountForm(_sent(request), _user(request))
+    if form.is_valid():
+        try:
+            close_account(by=viewer_of(request))
+        except Refusal as refusal:
+            add_faults(form, refusal.faults)
+        else:
+            auth.logout(request)
+            messages.success(request, "Your account is closed, and your personal data are erased.")
+            return redirect("/")
+    return render(request, "account/close.html", {"form": form})

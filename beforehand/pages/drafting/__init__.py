@@ -1,0 +1,1 @@
+"""Writing a plan or an amendment, up to its seal."""

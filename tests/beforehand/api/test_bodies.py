@@ -1,0 +1,37 @@
+import io
+
+import pytest
+
+from beforehand.api import bodies
+from registry.errors import Invalid, TooLarge
+
+
+def parse(body):
+    return bodies.JsonParser().parse(io.BytesIO(body))
+
+
+@pytest.mark.parametrize(
+    "body", [b"{", b"[" * 100_000 + b"]" * 100_000, b'"\\ud800"', b'"\xff"', b"NaN", b"1e999999"], ids=len
+)
+def test_what_is_not_sound_json_is_refused(body):
+    with pytest.raises(Invalid, match="not valid JSON"):
+        parse(body)
+
+
+def test_a_nul_is_refused_by_its_place():
+    with pytest.raises(Invalid) as refusal:
+        parse(b'[{"a": 1}, {"a/b": ["ok", "x\\u0000"], "n\\u0000": 1}]')
+    assert [fault.pointer for fault in refusal.value.faults] == ["/1/a~1b/1", "/1/n\0"]
+
+
+def test_text_that_only_spells_a_nul_is_kept():
+    assert parse(b'{"a": "\\\\u0000"}') == {"a": "\\u0000"}
+
+
+def test_the_byte_order_mark_that_sas_and_powershell_write_is_skipped():
+    assert parse(b'\xef\xbb\xbf{"a": 1}') == {"a": 1}
+
+
+def test_millions_of_tiny_values_are_refused_before_they_take_memory():
+    with pytest.raises(TooLarge):
+        parse(b"[" + b"{}," * bodies.MOST_VALUES + b"{}]")

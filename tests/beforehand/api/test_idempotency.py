@@ -1,0 +1,96 @@
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.utils import timezone
+
+from accounts import housekeeping
+from accounts.models import Letter, StoredAnswer
+from registry.models import Trial
+from tests import factories
+from tests.factories import result
+
+
+def test_a_repeat_gets_the_first_answer_even_with_a_new_token_and_its_fields_reordered(api, api_for, owner):
+    first = api.post("trials/", {"title": "Once", "phase": "2"}, Idempotency_Key="k")
+    again = api_for(owner).post("trials/", {"phase": "2", "title": "Once"}, Idempotency_Key="k", status=201)
+    assert (again.content, again["Location"]) == (first.content, first["Location"])
+    assert again["Idempotent-Replayed"] == "true"
+    assert Trial.objects.count() == 1
+
+
+def test_a_key_cannot_serve_another_body_route_or_scope(api, api_for, owner, sealed):
+    api.post(f"trials/{sealed}/results/", result(), Idempotency_Key="k")
+    api.post(f"trials/{sealed}/results/", result(look="final"), Idempotency_Key="k", status=409)
+    api.post(f"trials/{factories.sealed(owner)}/results/", result(), Idempotency_Key="k", status=409)
+    api_for(owner, scope="read").post(f"trials/{sealed}/results/", result(), Idempotency_Key="k", status=409)
+
+
+def test_each_account_has_its_own_keys(api, api_for):
+    for client in (api, api_for(factories.person("other"))):
+        client.post("trials/", {"title": "Same"}, Idempotency_Key="k", status=201)
+    assert Trial.objects.count() == 2
+
+
+def test_neither_a_refusal_nor_a_dry_run_uses_up_a_key(api, sealed):
+    api.post(f"trials/{sealed}/results/", result("H9"), Idempotency_Key="k", status=400)
+    rehearsed = api.post(f"trials/{sealed}/results/?dry_run=true", result(), Idempotency_Key="k", status=200)
+    assert api.every(f"trials/{sealed}/results/") == []
+    stored = api.post(f"trials/{sealed}/results/", result(), Idempotency_Key="k", status=201)
+    assert stored.data["assessment"] == rehearsed.data["assessment"]
+
+
+def test_a_dry_run_sends_no_mail_and_names_nobody(api, draft):
+    factories.person("editor")
+    shown = api.post(f"trials/{draft}/members/?dry_run=true", {"email": "editor@example.org", "role": "editor"})
+    assert shown.data["name"] == ""
+    assert not Letter.objects.exists()
+
+
+def test_an_upload_is_known_by_its_bytes(api, draft):
+    def send(content, status):
+        form = {"file": SimpleUploadedFile("plan.pdf", content), "kind": "protocol"}
+        return api.post(f"trials/{draft}/draft/files/", form=form, Idempotency_Key="k", status=status).data
+
+    assert send(b"words", 201) == send(b"words", 201)
+    send(b"other", 409)
+    assert [file["size"] for file in api.get(f"trials/{draft}/").data["files"]] == [5]
+
+
+def test_a_private_link_is_replayed_but_not_stored_in_the_clear(api, sealed):
+    links = [api.post(f"trials/{sealed}/reviewer-links/", {}, Idempotency_Key="k").data for _ in range(2)]
+    assert links[0] == links[1]
+    assert links[0]["token"].encode() not in bytes(StoredAnswer.objects.get().ciphertext)
+
+
+def test_an_answer_is_not_replayed_to_someone_who_has_lost_their_role(api, api_for, owner, sealed):
+    analyst = api_for(factories.member(sealed, owner, "analyst"))
+    analyst.post(f"trials/{sealed}/results/", result(look="interim-1"), Idempotency_Key="k")
+    api.delete(f"trials/{sealed}/members/{api.every(f'trials/{sealed}/members/')[1]['id']}/")
+    analyst.post(f"trials/{sealed}/results/", result(look="interim-1"), Idempotency_Key="k", status=403)
+
+
+def test_a_key_that_has_expired_is_new_again_and_is_swept_away(api):
+    for title in ("First", "Second"):
+        assert api.post("trials/", {"title": title}, Idempotency_Key="k").data["title"] == title
+        StoredAnswer.objects.update(expires_at=timezone.now())
+    assert housekeeping.sweep()
+    assert not StoredAnswer.objects.exists()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_racing_retries_write_once_and_all_get_the_same_answer(api):
+    together = Barrier(6)
+
+    def send(_):
+        together.wait()
+        try:
+            return api.post("trials/", {"title": "Once"}, Idempotency_Key="k", status=201).content
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(6) as pool:
+        assert len(set(pool.map(send, range(6)))) == 1
+    assert Trial.objects.count() == 1

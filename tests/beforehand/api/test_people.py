@@ -1,0 +1,72 @@
+from datetime import timedelta
+
+from django.utils import timezone
+
+from accounts.models import ApiToken
+from registry.permissions import Viewer
+from tests import factories
+from tests.factories import in_days, result
+
+
+def test_an_existing_account_is_added_and_can_be_removed(api, api_for, draft):
+    colleague = api_for(factories.person("editor"))
+    added = api.post(f"trials/{draft}/members/", {"email": "Editor@example.org", "role": "editor"}).data
+    assert [row["role"] for row in colleague.every(f"trials/{draft}/members/?page_size=1")] == ["owner", "editor"]
+    api.delete(f"trials/{draft}/members/{added['id']}/")
+    colleague.get(f"trials/{draft}/", status=404)
+
+
+def test_anyone_else_is_invited_and_joins_by_accepting(api, api_for, draft):
+    invited = api.post(f"trials/{draft}/members/", {"email": "new@example.org", "role": "analyst"}).data
+    cancelled = api.post(f"trials/{draft}/members/", {"email": "new@example.org", "role": "owner"}).data
+    api.delete(f"trials/{draft}/invitations/{cancelled['id']}/")
+    newcomer = api_for(factories.person("new"))
+    assert api.every(f"trials/{draft}/invitations/") == newcomer.every("me/invitations/") == [invited]
+    newcomer.post(f"me/invitations/{invited['id']}/", {"accept": True}, status=204)
+    assert [trial["id"] for trial in newcomer.every("me/trials/")] == [draft]
+
+
+def test_outsiders_are_not_shown_the_members(api_for, anyone, sealed):
+    anyone.get(f"trials/{sealed}/members/", status=401)
+    api_for(factories.person("outsider")).get(f"trials/{sealed}/members/", status=403)
+
+
+def test_a_reviewer_link_opens_an_embargoed_record_without_names_until_it_is_revoked(api, api_for, owner):
+    trial = factories.sealed(owner, embargo_until=in_days(30), sponsor="Example University")
+    factories.report(trial, owner)
+    link = api.post(f"trials/{trial}/reviewer-links/", {"nameless": True}).data
+    assert link["url"].endswith(f"/review/{link['token']}/")
+    assert "token" not in api.every(f"trials/{trial}/reviewer-links/")[0]
+    reviewer = api_for(Viewer(link_token=link["token"]))
+    assert reviewer.get("trials/-/").data["hypotheses"][0]["prior"] == 0.3
+    for route in ("", "versions/", "results/", "audit/", "siblings/", "export.jsonl", "export.csv", "results.csv"):
+        content = reviewer.get(f"trials/-/{route}").getvalue().decode()
+        assert not [secret for secret in (trial, "Test owner", "Example University") if secret in content]
+    api.delete(f"trials/{trial}/reviewer-links/{link['id']}/")
+    reviewer.get("trials/-/", status=404)
+
+
+def test_a_token_for_reading_writes_nothing(api_for, owner, draft):
+    reader = api_for(owner, scope="read")
+    assert reader.get("me/").data["scope"] == "read"
+    reader.get(f"trials/{draft}/")
+    reader.patch(f"trials/{draft}/", {"phase": "2"}, status=403)
+    reader.post("trials/", {"title": "Another"}, status=403)
+
+
+def test_a_token_for_results_submits_them_to_one_trial_and_does_no_more(api_for, owner, sealed, draft):
+    pipeline = api_for(owner, scope="results", trial=sealed)
+    pipeline.post(f"trials/{sealed}/results/", result(), status=201)
+    pipeline.post(f"trials/{factories.sealed(owner)}/results/", result(), status=403)
+    pipeline.post(f"trials/{sealed}/withdraw/", {"reason": "None"}, status=403)
+    pipeline.get(f"trials/{draft}/", status=404)
+    assert [trial["id"] for trial in pipeline.every("me/trials/")] == [sealed]
+
+
+def test_a_token_is_stored_hashed_and_stops_working_when_it_expires(api):
+    api.get("me/")
+    [stored] = ApiToken.objects.values()
+    assert api.headers["Authorization"].removeprefix("Bearer ") not in str(stored)
+    assert stored["last_used_on"] == timezone.now().date()
+    ApiToken.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
+    assert api.get("trials/", status=401)["WWW-Authenticate"] == "Bearer"
