@@ -39,6 +39,8 @@ DUTIES = [
     Duty("audit.signer.sign_checkpoint", every_seconds=0.5),
     Duty("audit.anchors.stamp_checkpoint", every_seconds=10),
     Duty("reports.receipts.queue_receipts", every_seconds=1),
+    Duty("reports.cache.render_next", every_seconds=0.3, needs_own_process=True),
+    Duty("reports.cache.sweep", every_seconds=60),
     Duty("accounts.mail.send_due", every_seconds=1),
     Duty("accounts.housekeeping.sweep", every_seconds=3600),
     Duty("reports.reminders.remind", every_seconds=3600),

@@ -1,10 +1,10 @@
 """One trial for each kind of report that must read rightly. Each function takes an owner and returns a trial's id."""
 
-from registry.actions.notices import record_decision
+from registry.actions.notices import record_decision, stop_trial, withdraw_trial
 from registry.actions.panels import answer_panel, open_panel, reveal_panel
 from registry.actions.results import submit_results
 from registry.actions.sealing import seal_trial
-from tests.factories import amend, draft, hypothesis, report, sealed
+from tests.factories import amend, draft, hypothesis, member, report, sealed
 
 CONSEQUENCES = {
     "action": "Start phase 3",
@@ -126,4 +126,58 @@ def long_text(owner):
     key = "假设" + "W" * 62
     trial_id = sealed(owner, hypothesis(key, **PLAN | first), *others, title=f"{SCRIPTS['Russian']}: {long * 6}")
     report(trial_id, owner, key, p=0.02, estimate=0.78, ci=[0.63, 0.96])
+    return trial_id
+
+
+def exact(owner):
+    return one_result(owner, {"effect_prior": [{"mean": -0.22, "sd": 0.15}]}, p=0.002, estimate=0.76, ci=[0.64, 0.9])
+
+
+def unsealed(owner):
+    return draft(owner, hypothesis(**PLAN), {"key": "H2"})
+
+
+def withdrawn(owner):
+    trial_id = sealed(owner, hypothesis(**PLAN), hypothesis("H2", statement="Fewer strokes"))
+    withdraw_trial(trial_id=trial_id, fields={"reason": "The sponsor closed the programme."}, by=owner)
+    return trial_id
+
+
+def linked(owner):
+    earlier = one_result(owner, p=0.04, estimate=0.72, ci=[0.53, 0.985])
+    plan = {"prior": 0.45, "links": [{"trial": earlier, "hypothesis": "H1", "use": "pool"}]}
+    return one_result(owner, plan, p=0.2, estimate=0.91, ci=[0.79, 1.05])
+
+
+def looks(owner):
+    trial_id = sealed(owner, hypothesis(**PLAN))
+    member(trial_id, owner, "analyst", who=owner)
+    report(trial_id, owner, look="interim-1", p=0.008, estimate=0.6, ci=[0.41, 0.875])
+    report(trial_id, owner, look="interim-2", p=0.03, estimate=0.74, ci=[0.56, 0.97])
+    stop_trial(trial_id=trial_id, fields={"reason": "Recruitment was too slow."}, by=owner)
+    mistaken = report(trial_id, owner, p=0.02, estimate=0.78, ci=[0.63, 0.96])
+    reason = "Two deaths had been counted twice."
+    report(trial_id, owner, p=0.06, estimate=0.82, ci=[0.67, 1.01], supersedes=mistaken.id, reason=reason)
+    return trial_id
+
+
+def closed_look(owner):
+    trial_id = sealed(owner, hypothesis(**PLAN))
+    member(trial_id, owner, "analyst", who=owner)
+    report(trial_id, owner, look="interim-1", estimate=0.6137, se=0.2)
+    return trial_id
+
+
+def amended(owner):
+    trial_id = sealed(owner, hypothesis(**PLAN), hypothesis("H2", statement="Fewer strokes"))
+    raised = {"key": "H1", "prior": 0.7, "justification": "A rival drug of the same class has now succeeded."}
+    amend(trial_id, owner, raised, {"key": "H2", "retired": True}, data_seen="blinded", reason="A rival’s trial")
+    report(trial_id, owner, p=0.04, estimate=0.8, ci=[0.65, 0.99])
+    return trial_id
+
+
+def retrospective(owner):
+    plan = PLAN | {"prior": 0.5, "protocol": "Protocol version 2, section 9.1"}
+    trial_id = sealed(owner, hypothesis(**plan), data_seen="unblinded", start_date="2015-03")
+    report(trial_id, owner, p="<0.001", estimate=0.75, ci=[0.64, 0.89])
     return trial_id
