@@ -27,7 +27,7 @@ SPECTACULAR_SETTINGS = {
                 "type": "apiKey",
                 "in": "header",
                 "name": "Reviewer-Link",
-                "description": "The secret in a reviewer link: the part after /review/. The trial's id may then be given as -.",
+                "description": "The part of a reviewer link after /review/. The trial's id may then be given as -.",
             },
         }
     },

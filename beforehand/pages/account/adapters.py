@@ -5,13 +5,13 @@ from typing import Any
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.account.models import EmailAddress
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
-from allauth.socialaccount.models import SocialAccount, SocialLogin
+from allauth.socialaccount.models import SocialAccount, SocialApp, SocialLogin
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.sites.requests import RequestSite
 from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
-from django.http import HttpRequest
+from django.http import Http404, HttpRequest
 
 from accounts import mail
 from accounts.models import User
@@ -41,6 +41,12 @@ class AccountAdapter(DefaultAccountAdapter):
 
 
 class OrcidAdapter(DefaultSocialAccountAdapter):
+    def get_app(self, *args: Any, **kwargs: Any) -> SocialApp:
+        try:
+            return super().get_app(*args, **kwargs)
+        except SocialApp.DoesNotExist:
+            raise Http404 from None
+
     def get_signup_form_initial_data(self, sociallogin: SocialLogin) -> dict[str, Any]:
         fields = sociallogin.provider.extract_common_fields(sociallogin.account.extra_data)
         name = " ".join(filter(None, [fields.get("first_name"), fields.get("last_name")]))

@@ -23,6 +23,10 @@ def sign_in(client, email="owner@example.org", password=PASSWORD, **extra):
     return client.post("/accounts/login/", {"login": email, "password": password}, **extra)
 
 
+def give_password_again(client):
+    client.post("/accounts/reauthenticate/", {"password": PASSWORD})
+
+
 def mailed_link():
     return re.search(r"http://testserver(\S+)", Letter.objects.latest("id").body)[1]
 
@@ -30,6 +34,7 @@ def mailed_link():
 @pytest.fixture
 def signed_in(client, owner):
     sign_in(client)
+    give_password_again(client)
     return client
 
 
@@ -104,6 +109,7 @@ def test_repeated_wrong_passwords_lock_the_account_from_every_address(client, ow
 def test_an_address_changes_once_confirmed_but_never_to_that_of_another_account(client):
     factories.person("taken")
     sign_up(client)
+    give_password_again(client)
     for email in ("moved@example.org", "taken@example.org"):
         client.post("/accounts/email/", {"email": email, "action_add": ""})
         letter = Letter.objects.filter(to=email).first()
@@ -163,6 +169,9 @@ def test_a_token_is_shown_once_works_and_can_be_revoked(signed_in, owner, sealed
 def test_closing_an_account_needs_its_address_and_ends_every_way_in(signed_in, sealed):
     elsewhere = Client()
     sign_in(elsewhere)
+    assert elsewhere.post("/accounts/close/", {"email": "owner@example.org"}).url.startswith(
+        "/accounts/reauthenticate/"
+    )
     signed_in.post("/accounts/tokens/", {"name": "Script", "scope": "full", "days": 30})
     assert "Type the address of this account" in signed_in.post("/accounts/close/", {"email": "x@example.org"}).text
     signed_in.post("/accounts/close/", {"email": "owner@example.org"})
