@@ -70,13 +70,6 @@ def seconds_and_megabytes(command: Sequence[object], environment: dict[str, str]
     return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
-def peak_megabytes_of_children(pid: int) -> float:
-    """The largest peak of resident memory among a server's processes."""
-    children = subprocess.check_output(["pgrep", "-P", str(pid)], text=True).split()
-    lines = (line for child in children for line in Path(f"/proc/{child}/status").read_text().splitlines())
-    return max(int(line.split()[1]) for line in lines if line.startswith("VmHWM")) / 1024
-
-
 def wait_until_idle(pid: int) -> None:
     """Let a server's worker finish its receipts, so that the next measurement does not pay for them."""
 

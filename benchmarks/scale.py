@@ -8,7 +8,7 @@ from pathlib import Path
 import httpx
 
 from benchmarks import samples
-from benchmarks.measuring import peak_megabytes_of_children, print_table, seconds, seconds_and_megabytes, seed
+from benchmarks.measuring import print_table, seconds, seconds_and_megabytes, seed
 from tests.servers import BEFOREHAND, Installation, installation
 
 HYPOTHESES_A_TRIAL, REPEATS = 20, 40
@@ -49,7 +49,7 @@ def _export(site: Installation) -> tuple[float, float]:
             for _ in response.raise_for_status().iter_raw():
                 pass
 
-    taken = seconds(download), peak_megabytes_of_children(server.popen.pid)
+    taken = seconds(download), server.peak_megabytes()
     server.stop()
     return taken
 

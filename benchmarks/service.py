@@ -13,7 +13,6 @@ import orjson
 from benchmarks import samples
 from benchmarks.measuring import (
     in_turns,
-    peak_megabytes_of_children,
     print_table,
     requests_a_second,
     run_module,
@@ -59,9 +58,10 @@ def _batch(server: Server, authorization: str, path: str, rows: list[object]) ->
 def _rows(folder: Path) -> Iterator[list[object]]:
     with installation(folder / "ours", RATE_LIMITS="off") as site, _baseline(folder / "plain") as (plain, their_token):
         token = f"Bearer {site.token()}"
-        planned, reported = seed(site, TRIALS // 2, 5), seed(site, TRIALS // 2, 5, 5)
-        awaiting = seed(site, POSTS_A_ROUND * ROUNDS // 5, 5)
         large = seed(site, 5, 1_000)
+        planned, reported = seed(site, TRIALS // 2, 5), seed(site, TRIALS // 2, 5, 5)
+        # Seeded last, so that the list's first page holds what the baseline's does: 50 trials of 5 hypotheses.
+        awaiting = seed(site, POSTS_A_ROUND * ROUNDS // 5, 5)
         cached, uncached = _serve(site), _serve(site, "--no-worker", JSON_CACHE_MB="0")
         wait_until_idle(cached.popen.pid)
 
@@ -81,10 +81,16 @@ def _rows(folder: Path) -> Iterator[list[object]]:
         theirs, *ours = in_turns(their_read, *reads.values(), rounds=ROUNDS)
         yield from (row(work, 2, theirs, rate) for work, rate in zip(reads, ours, strict=True))
 
-        lists = [partial(_load, uncached, who, [("/api/v1/trials/?page_size=50", None)]) for who in (token, "")]
-        theirs, *ours = in_turns(partial(_load, plain, their_token, [("/trials/", None)]), *lists, rounds=ROUNDS)
-        yield row("List 50 trials, uncached, token", 3, theirs, ours[0])
-        yield row("List 50 trials, uncached, no token", 3, theirs, ours[1])
+        lists = {
+            f"List 50 trials, {how}, {who}": partial(
+                _load, server, credential, [("/api/v1/trials/?page_size=50", None)]
+            )
+            for how, server in (("cached", cached), ("uncached", uncached))
+            for who, credential in (("token", token), ("no token", ""))
+        }
+        their_list = partial(_load, plain, their_token, [("/trials/", None)])
+        theirs, *ours = in_turns(their_list, *lists.values(), rounds=ROUNDS)
+        yield from (row(work, 3, theirs, rate) for work, rate in zip(lists, ours, strict=True))
 
         turn = count()
 
@@ -115,7 +121,7 @@ def _rows(folder: Path) -> Iterator[list[object]]:
 
         their_posts = [("/results/", samples.baseline_result(key, 0, TRIALS * 5)) for key in range(POSTS_A_ROUND)]
         yield row("One result", 1, *in_turns(partial(_load, plain, their_token, their_posts), our_posts, rounds=ROUNDS))
-        yield ["Largest process after the load (MB)", "", peak_megabytes_of_children(cached.popen.pid), "", "250 MB"]
+        yield ["Largest process after the load (MB)", "", cached.peak_megabytes(), "", "250 MB"]
 
 
 def run(folder: Path) -> None:

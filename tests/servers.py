@@ -83,6 +83,12 @@ class Server(Process):
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         return httpx.Client(base_url=self.url, headers=headers, timeout=60, trust_env=False)
 
+    def peak_megabytes(self):
+        """The largest peak of resident memory among its child processes, as Linux reports it."""
+        children = subprocess.check_output(["pgrep", "-P", str(self.popen.pid)], text=True).split()
+        lines = (line for child in children for line in Path(f"/proc/{child}/status").read_text().splitlines())
+        return max(int(line.split()[1]) for line in lines if line.startswith("VmHWM")) / 1024
+
     def wait_until_ready(self):
         with self.client() as client:
 

@@ -5,7 +5,7 @@ from datetime import date
 from difflib import get_close_matches
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from registry import limits
@@ -13,10 +13,21 @@ from registry.errors import Fault, Invalid
 
 Fields = dict[str, Any]
 
+# More than any shape has. Past it, listing each unknown field would take long and help nobody.
+MOST_FIELDS = 60
+MOST_SUGGESTIONS = 5
+
 
 class Input(BaseModel):
     # Strict, so that `true` is never a prior of 1. Built on first use, so that `calc` pays only for its own.
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_few_fields(cls, sent: object) -> object:
+        if isinstance(sent, dict) and len(sent) > MOST_FIELDS:
+            raise ValueError(f"This has {len(sent):,} fields. Keep only these: {', '.join(cls.model_fields)}.")
+        return sent
 
 
 Shape = TypeVar("Shape", bound=Input)
@@ -72,12 +83,12 @@ def missing(name: str) -> str:
     return _WHEN_MISSING.get(name, f"Give the {name.replace('_', ' ')}.")
 
 
-def _sentence(error: ErrorDetails, shape: type[Input]) -> str:
+def _sentence(error: ErrorDetails, suggestions: Iterable[str]) -> str:
     name = next((str(step) for step in reversed(error["loc"]) if isinstance(step, str)), "")
     subject = f"“{name}”" if name else "This"
     kind, context = error["type"], error.get("ctx", {})
     if kind == "extra_forbidden":
-        near = get_close_matches(name[:64].lower(), shape.model_fields, n=1) if len(error["loc"]) == 1 else []
+        near = get_close_matches(name[:64].lower(), suggestions, n=1) if len(error["loc"]) == 1 else []
         return f"There is no field “{name[:64]}”. " + (f"Did you mean “{near[0]}”?" if near else "Remove it.")
     if name and (kind in ("missing", "string_too_short") or (error["input"] is None and name in _WHEN_MISSING)):
         return missing(name)
@@ -100,9 +111,9 @@ def faults_of(error: ValidationError, shape: type[Input]) -> list[Fault]:
     return [
         Fault(
             "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in each["loc"]),
-            _sentence(each, shape),
+            _sentence(each, shape.model_fields if index < MOST_SUGGESTIONS else ()),
         )
-        for each in error.errors(include_url=False)
+        for index, each in enumerate(error.errors(include_url=False))
     ]
 
 

@@ -1,7 +1,8 @@
-"""Input past each limit is refused by a real server whose memory is capped. The full fault suite also times it."""
+"""Input past each limit is refused by a real server, within a cap on its memory. The full fault suite also times it."""
 
 import io
 import json
+import sys
 import time
 import zipfile
 
@@ -13,18 +14,27 @@ from tests import factories
 from tests.faults import IS_FULL
 from tests.servers import BEFOREHAND, installation
 
-MEMORY_MEGABYTES = 700
+MEMORY_MEGABYTES = 400
+# This only keeps a failing case from taking the machine down. It counts address space that is never touched: orjson
+# reserves twelve times a document's size.
+RESERVED_MEGABYTES = 2_000
 NEARLY_ALL = limits.REQUEST_BYTES - 2_000
 
 
 @pytest.fixture(scope="module")
-def client(tmp_path_factory):
-    capped = ["sh", "-c", f'ulimit -d {MEMORY_MEGABYTES * 1024} && exec "$@"', "sh", *BEFOREHAND]
+def server(tmp_path_factory):
+    capped = ["sh", "-c", f'ulimit -d {RESERVED_MEGABYTES * 1024} && exec "$@"', "sh", *BEFOREHAND]
     with installation(tmp_path_factory.mktemp("limits"), program=capped, RATE_LIMITS="off") as site:
         site.environment["OPENBLAS_NUM_THREADS"] = "1"
         token = site.token()
-        with site.serve("--no-worker").client(token) as client:
-            yield client
+        server = site.serve("--no-worker")
+        with server.client(token) as server.http:
+            yield server
+
+
+@pytest.fixture(scope="module")
+def client(server):
+    return server.http
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +79,7 @@ def swelling_workbook():
         for name in source.namelist():
             with target.open(name, "w") as member:
                 member.write(source.read(name))
-                for _ in range(MEMORY_MEGABYTES // 4 if "sharedStrings" in name else 0):
+                for _ in range(MEMORY_MEGABYTES if "sharedStrings" in name else 0):
                     member.write(b" " * 2**20)
     return file.getvalue()
 
@@ -107,7 +117,7 @@ CASES = {
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_input_past_a_limit_is_refused_with_a_short_reason(client, trial, case):
+def test_input_past_a_limit_is_refused_with_a_short_reason(server, client, trial, case):
     path, make_body = CASES[case]
     request = client.build_request("POST", f"/api/v1/{path.replace('ID', trial)}", **make_body())
     started = time.monotonic()
@@ -118,4 +128,5 @@ def test_input_past_a_limit_is_refused_with_a_short_reason(client, trial, case):
     assert answer.status_code in (400, 413)
     assert answer.json()["errors"][0]["detail"]
     assert len(answer.content) < 100_000
+    assert sys.platform != "linux" or server.peak_megabytes() < MEMORY_MEGABYTES
     assert seconds < 1 or not IS_FULL
