@@ -1,0 +1,103 @@
+"""The fields that the tools share."""
+
+import re
+from typing import Any
+
+from django import forms
+
+from beforehand.pages.forms import NumberInput
+from calculations import InvalidInput, fit_quantiles
+from registry.errors import Invalid
+from registry.importers.tables.numbers import Ambiguous, Notation
+from registry.inputs.base import Fields
+
+SCALES = {"": "Choose a scale", "ratio": "Ratio: hazard, odds or risk", "difference": "Difference"}
+DIRECTIONS = {"either": "A difference, either way", "lower": "A lower value", "higher": "A higher value"}
+QUANTILES = ("effect_5", "effect_50", "effect_95")
+
+
+def read_number(text: str, *, whole: bool = False) -> float:
+    try:
+        return Notation(".", groups=whole).number(text)
+    except Ambiguous as ambiguous:
+        raise forms.ValidationError(f"{ambiguous} Use a point for decimals, and no mark for thousands.") from None
+    except ValueError as error:
+        raise forms.ValidationError(str(error)) from None
+
+
+class NumberField(forms.CharField):
+    """A number as typed or pasted: with a decimal comma, or a true minus sign."""
+
+    widget = NumberInput
+
+    def __init__(self, label: str, help_text: str = "", *, whole: bool = False, **options: Any) -> None:
+        super().__init__(label=label, help_text=help_text, **{"required": False} | options)
+        self.whole = whole
+
+    def clean(self, value: Any) -> Any:
+        if not (text := super().clean(value)):
+            return None
+        number = read_number(text, whole=self.whole)
+        if self.whole and not number.is_integer():
+            raise forms.ValidationError("Give a whole number.")
+        return int(number) if self.whole else number
+
+
+class Choice(forms.ChoiceField):
+    """The first choice is the default, so an address may leave it out."""
+
+    def __init__(self, label: str, choices: dict[str, str], help_text: str = "") -> None:
+        super().__init__(label=label, choices=choices, help_text=help_text, required=False, initial=next(iter(choices)))
+
+    def clean(self, value: Any) -> Any:
+        return super().clean(value) or self.initial or None
+
+
+class MixtureField(forms.CharField):
+    widget = forms.Textarea({"rows": 2, "spellcheck": "false"})
+
+    def clean(self, value: Any) -> Any:
+        lines = [re.split(r"\s*;\s*|,?\s+", line.strip()) for line in super().clean(value).splitlines() if line.strip()]
+        if any(len(line) not in (2, 3) for line in lines):
+            raise forms.ValidationError(
+                "Give a mean and a standard deviation with a space between, such as -0.22 0.15."
+            )
+        return [dict(zip(("mean", "sd", "weight"), map(read_number, line), strict=False)) for line in lines] or None
+
+
+class HypothesisFields(forms.Form):
+    """What the calculator and the planner both ask about the hypothesis."""
+
+    direction = Choice("The hypothesis predicts", DIRECTIONS, "Treated against control.")
+    scale = Choice("Scale of the effect", SCALES)
+    effect_5 = NumberField("5th percentile")
+    effect_50 = NumberField("Median")
+    effect_95 = NumberField("95th percentile")
+    effect_prior = MixtureField(
+        label="Or a mean and a standard deviation",
+        help_text="Of the logarithm, for a ratio: -0.22 0.15. For a mixture give a line each, ending with its weight.",
+        required=False,
+        max_length=2000,
+    )
+    false_positive_cost = NumberField("Cost of a false positive")
+    false_negative_cost = NumberField("Cost of a false negative")
+
+
+def hypothesis_fields(typed: Fields) -> tuple[Fields, list[str]]:
+    """What was typed, with the costs and the effect prior in the API's shape; and any warnings about the fit."""
+    fields, warnings = dict(typed), []
+    fields["consequences"] = {name: fields.pop(name) for name in ("false_positive_cost", "false_negative_cost")}
+    quantiles = [fields.pop(name) for name in QUANTILES]
+    if any(value is not None for value in quantiles):
+        if fields["effect_prior"]:
+            raise Invalid("Give the percentiles, or a mean and a standard deviation, but not both.", "/effect_prior")
+        if None in quantiles:
+            raise Invalid("Give all three percentiles of the effect.", f"/{QUANTILES[quantiles.index(None)]}")
+        if not fields["scale"]:
+            raise Invalid("Say whether the effect is a ratio or a difference.", "/scale")
+        try:
+            fit = fit_quantiles(fields["scale"], quantiles)
+        except InvalidInput as invalid:
+            raise Invalid(invalid.problems[0][1], f"/{QUANTILES[0]}") from None
+        fields["effect_prior"], warnings = fit["effect_prior"], [warning["message"] for warning in fit["warnings"]]
+    return fields, warnings
