@@ -13,6 +13,8 @@ from audit.models import Anchor, Checkpoint, Entry, Key
 from audit.proofs.manifest import format_endorsement
 from audit.proofs.notes import Note, VerifierKey
 
+NOT_SIGNED_YET = "The log's latest events have not been signed yet. Try again in a few seconds."
+
 
 class NotSignedYet(Exception):
     """The worker has not signed what was asked for. It usually has within a second."""

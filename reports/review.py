@@ -20,10 +20,10 @@ from reports.presenter import amendment_effect
 from reports.timeline import Moment, timeline
 from reports.trail import TrailEntry, came_too_late, declaration, hypotheses_count, read_trail, some_keys
 from reports.wording import TIMINGS
-from reports.wording.terms import CHOSEN_AFTER, capitalised, listed
+from reports.wording.terms import CHOSEN_AFTER, listed
 
 _EFFECTS_QUOTED = 2
-LABELS = {
+_LABELS = {
     "example": "This record is a worked example, not a real trial.",
     "illustrative": "The priors in this record are illustrative, and were chosen after the results were known.",
 }
@@ -62,17 +62,27 @@ def review_of(access: Access, record: Record, problems: list[str]) -> Review:
         _reporting(record, is_overdue=policies.is_overdue(access.trial)),
         _siblings(record, siblings),
     ]
-    return Review(problems, answers, siblings, timeline(record, entries), _paragraph(record, answers, problems))
+    paragraph = _paragraph(record, answers, problems, has_siblings=bool(siblings))
+    return Review(problems, answers, siblings, timeline(record, entries), paragraph)
 
 
 def _seal(record: Record, entries: Sequence[TrailEntry]) -> Answer:
     first = entries[0]
+    headline, sentences = (
+        f"Sealed on {dates.day(first.at)}",
+        [f"The server recorded the seal on {dates.moment(first.at)}."],
+    )
     if first.stamps:
         stamp = first.stamps[0]
-        vouched = f"{stamp.authority}, an outside authority, stamped it as existing by {dates.moment(stamp.at)}."
+        headline += "; stamped " + (
+            "the same day" if stamp.at.date() == first.at.date() else f"on {dates.day(stamp.at)}"
+        )
+        sentences[0] += f" {stamp.authority}, an outside authority, stamped it as existing by {dates.moment(stamp.at)}."
+        if any(entry.kind == "results" and entry.at <= stamp.at for entry in entries):
+            sentences.append("Results had been recorded by then, so the stamp does not show that the plan came first.")
     else:
-        vouched = "No outside authority has stamped it, so it rests on the operator’s word."
-    sentences = [f"The server recorded that time. {vouched}"]
+        headline += ", on the operator’s word"
+        sentences[0] += " No outside authority has stamped it, so that time rests on the operator’s word."
     signed = declaration(record.versions[0])
     sentences.append(signed.replace("The signer", f"The signer, {first.signer},", 1) if first.signer else signed)
     sentences += _against_the_start(record)
@@ -84,19 +94,17 @@ def _seal(record: Record, entries: Sequence[TrailEntry]) -> Answer:
     timings = Counter(str(one.timing) for one in record.hypotheses)
     if timings.keys() != {"prospective"}:
         counts = listed([f"{timings[timing]:,} {name.lower()}" for timing, name in TIMINGS.items() if timings[timing]])
-        sentences.append(f"By timing, the hypotheses are: {counts}.")
+        sentences.append(f"The hypotheses are {counts}.")
     if hindsight := [one.key for one in record.hypotheses if one.timing in ("retrospective", "post_hoc")]:
-        sentences.append(f"{some_keys(hindsight)} {'has' if len(hindsight) == 1 else 'each have'} a {CHOSEN_AFTER}.")
+        sentences[-1] += f" {some_keys(hindsight)} {'has' if len(hindsight) == 1 else 'each have'} a {CHOSEN_AFTER}."
     is_doubtful = bool(hindsight or record.versions[0].lowered_because)
-    return Answer(
-        "seal", "When was it sealed, and who says so?", f"Sealed on {dates.moment(first.at)}", sentences, is_doubtful
-    )
+    return Answer("seal", "When was it sealed, and who says so?", headline, sentences, is_doubtful)
 
 
 def _against_the_start(record: Record) -> list[str]:
     start, sealed_on = record.versions[0].details["start_date"], record.events[0].at.date()
     if not start:
-        return ["It gave no start date to compare with."]
+        return ["The plan gave no start date to compare with."]
     if sealed_on < first_day(start) or sealed_on > last_day(start):
         return [
             f"The seal came {'before' if sealed_on < first_day(start) else 'after'} the declared start, {dates.day(start)}."
@@ -115,10 +123,11 @@ def _changes(record: Record) -> Answer:
         )
 
     first, last = dates.day(amendments[0].event.at), dates.day(amendments[-1].event.at)
-    when = f"Recorded on {first}" if first == last else f"Recorded from {first} to {last}"
+    when = "The plan was amended " + {1: "once", 2: "twice"}.get(len(amendments), f"{len(amendments):,} times")
+    when += f", on {first}" if first == last else f", from {first} to {last}"
     unblinded = sum(version.data_seen == "unblinded" for version in amendments)
     if unblinded:
-        share = "" if unblinded == len(amendments) else f"{unblinded:,} of them "
+        share = "" if unblinded == len(amendments) else "once " if unblinded == 1 else f"{unblinded:,} times "
         when += f", {share}after results were known."
     else:
         when += ", before results were known, as the authors declared."
@@ -172,7 +181,7 @@ def _reporting(record: Record, *, is_overdue: bool) -> Answer:
     if record.awaited and record.due_on:
         tense = "were" if is_overdue else "are"
         sentences += [
-            f"No result for {some_keys([one.key for one in record.awaited])}.",
+            f"There is no result for {some_keys([one.key for one in record.awaited])}.",
             f"Results {tense} due by {dates.day(record.due_on)}.",
         ]
     elif abandoned := [one.key for one in unreported if not one.retired]:
@@ -193,7 +202,7 @@ def _reporting(record: Record, *, is_overdue: bool) -> Answer:
     return Answer(
         "reporting",
         "What is unreported or overdue?",
-        headline + (", and overdue" if is_overdue else ""),
+        headline + (", with results overdue" if is_overdue else ""),
         sentences,
         is_doubtful,
     )
@@ -221,14 +230,17 @@ def _siblings(record: Record, siblings: Sequence[Sibling]) -> Answer:
     return Answer("siblings", question, "No sibling records", [f"No other record here cites {listed(cited)}."], False)
 
 
-def _paragraph(record: Record, answers: Sequence[Answer], problems: Sequence[str]) -> str:
+def _paragraph(record: Record, answers: Sequence[Answer], problems: Sequence[str], *, has_siblings: bool) -> str:
     where = f"{settings.SITE_URL}/trials/{record.id}/" if record.id else "through a link that hides names"
     sentences = [f"I read the record of this trial’s priors in Beforehand ({where}) on {dates.day(today())}."]
     if problems:
         sentences.append("The registry warned that the record differs from its own log, so what follows may be false.")
     if record.label:
-        sentences.append(LABELS[record.label])
+        sentences.append(_LABELS[record.label])
     for answer in answers:
-        sentences += [f"{capitalised(answer.headline)}.", *answer.sentences]
+        # The other two headlines only sum up their sentences.
+        if answer.topic == "reporting" or (answer.topic == "siblings" and has_siblings):
+            sentences.append(f"The record has {answer.headline[0].lower()}{answer.headline[1:]}.")
+        sentences += answer.sentences
     sentences.append("The log cannot show that nobody had seen the data, or that the results are true.")
     return " ".join(sentences)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import rfc8785
 
@@ -27,8 +27,7 @@ class Unverifiable(Exception):
     """A member could not be read or believed. The message is a whole sentence."""
 
 
-@dataclass
-class EarlierCheckpoint:
+class EarlierCheckpoint(NamedTuple):
     head: TreeHead
     timestamps: list[bytes]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from audit.proofs import tree
 from audit.proofs.encoding import Malformed, from_base64, from_decimal, to_base64
@@ -11,8 +12,7 @@ _PROOF_HEADER = "c2sp.org/tlog-proof@v1\nindex "
 _LONGEST_PROOF = 64
 
 
-@dataclass(frozen=True)
-class TreeHead:
+class TreeHead(NamedTuple):
     """What a checkpoint says: which log, how many leaves, and their root hash."""
 
     origin: str

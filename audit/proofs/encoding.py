@@ -2,6 +2,7 @@
 
 import binascii
 import re
+from contextlib import suppress
 from datetime import UTC, datetime
 
 
@@ -41,11 +42,10 @@ def to_timestamp(moment: datetime) -> str:
 
 
 def from_timestamp(text: str) -> datetime:
-    try:
-        moment = datetime.strptime(text, "%Y-%m-%dT%H:%M:%S.%fZ").replace(tzinfo=UTC)
-    except ValueError:
-        raise Malformed("a time is not in the form 2026-01-31T12:00:00.000000Z") from None
-    return moment
+    with suppress(ValueError):
+        if text.endswith("Z") and to_timestamp(moment := datetime.fromisoformat(text)) == text:
+            return moment
+    raise Malformed("a time is not in the form 2026-01-31T12:00:00.000000Z")
 
 
 def format_time(moment: datetime) -> str:

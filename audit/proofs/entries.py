@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -40,8 +39,7 @@ def read_object(content: bytes) -> dict[str, Any]:
     return document
 
 
-@dataclass(frozen=True)
-class Envelope:
+class Envelope(NamedTuple):
     kind: str
     at: datetime
     prev: str | None  # the record's previous leaf hash, in hex
@@ -58,8 +56,7 @@ class Envelope:
         raise Malformed("it needs kind, at, prev and parts")
 
 
-@dataclass(frozen=True)
-class Leaf:
+class Leaf(NamedTuple):
     record: str
     number: int
     commitment: str  # to the envelope

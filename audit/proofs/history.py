@@ -6,6 +6,7 @@ The same checks run on a bundle and on the database. Whether the leaves are in t
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from audit.proofs import tree
 from audit.proofs.encoding import Malformed
@@ -14,8 +15,7 @@ from audit.proofs.entries import Envelope, Leaf, opens, read_object
 PartPlace = tuple[int, str]  # an event's number and a part's name
 
 
-@dataclass(frozen=True)
-class Problem:
+class Problem(NamedTuple):
     text: str
     about_order: bool = False
 

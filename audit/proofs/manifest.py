@@ -5,9 +5,9 @@ the registry made it, which is what the manifest is for. Web nodes sign it with 
 endorses, so that they never hold the key that signs checkpoints.
 """
 
-from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
+from typing import NamedTuple
 
 from audit.proofs.encoding import Malformed, from_timestamp, to_base64, to_timestamp
 from audit.proofs.entries import canonical, read_object
@@ -55,8 +55,7 @@ def digest(content: bytes) -> str:
     return to_base64(sha256(content).digest())
 
 
-@dataclass(frozen=True)
-class Manifest:
+class Manifest(NamedTuple):
     record: str
     events: int
     made_at: datetime
@@ -65,7 +64,7 @@ class Manifest:
     files: dict[str, str]  # the digest of every member but the parts, which have their commitments
 
     def to_text(self) -> str:
-        return _MANIFEST_HEADER + canonical(vars(self) | {"made_at": to_timestamp(self.made_at)}).decode() + "\n"
+        return _MANIFEST_HEADER + canonical(self._asdict() | {"made_at": to_timestamp(self.made_at)}).decode() + "\n"
 
     @classmethod
     def parse(cls, text: str) -> "Manifest":

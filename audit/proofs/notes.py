@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from hashlib import sha256
+from typing import NamedTuple
 
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
@@ -18,8 +18,7 @@ _SIGNATURE_LINE = re.compile(r"— ([^\s+]+) (\S+)")
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f]")
 
 
-@dataclass(frozen=True)
-class VerifierKey:
+class VerifierKey(NamedTuple):
     """A named public key. Its text form is called a vkey."""
 
     name: str
@@ -56,8 +55,7 @@ def sign(text: str, keys: Iterable[SigningKey]) -> str:
     return text + "\n" + "".join(key.signature_line(text) for key in keys)
 
 
-@dataclass(frozen=True)
-class Note:
+class Note(NamedTuple):
     text: str  # not to be believed until `is_signed_by` says so
     signatures: tuple[tuple[str, bytes], ...]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from audit.proofs import tree
 from audit.proofs.bundle import Bundle
@@ -16,8 +16,7 @@ if TYPE_CHECKING:
 _LONGEST_LINE = 200
 
 
-@dataclass(frozen=True)
-class Outside:
+class Outside(NamedTuple):
     roots: Sequence["Certificate"] = ()
     checkpoint: TreeHead | None = None
     consistency: Sequence[bytes] | None = None  # between that checkpoint and the bundle's
@@ -25,8 +24,7 @@ class Outside:
     leaf_hashes: Sequence[str] = ()
 
 
-@dataclass(frozen=True)
-class Stamp:
+class Stamp(NamedTuple):
     size: int  # it covers the events below this index
     at: datetime
     authority: str

@@ -17,6 +17,7 @@ _TOLERANCE = 1e-7
 @dataclass(frozen=True)
 class CountedPrior:
     hypothesis: str
+    statement: str
     timing: str
     prior: float | None
     event: int  # that sealed it
@@ -41,6 +42,7 @@ class CheckedResult:
 
 @dataclass
 class Replay:
+    title: str | None = None  # in the latest plan
     priors: dict[str, CountedPrior] = field(default_factory=dict)
     results: list[CheckedResult] = field(default_factory=list)
     order_problems: list[str] = field(default_factory=list)
@@ -52,6 +54,7 @@ class Replay:
     def add_plan(self, event: LoggedEvent, plan: Mapping[str, Any], *, after_results: bool) -> None:
         if after_results and plan["data_seen"] == "none":
             self.order_problems.append(f"Event {event.number} declares that no data exist, but follows a result.")
+        self.title = str(plan["details"]["title"])
         for fields in plan["hypotheses"]:
             key = fields["key"]
             history = self._histories.setdefault(key, [])
@@ -59,7 +62,8 @@ class Replay:
             self._sealed_in.setdefault(key, []).append(event)
             counted = which_counts(history)
             (_, chosen), source = history[counted.index], self._sealed_in[key][counted.index]
-            self.priors[key] = CountedPrior(key, counted.timing, prior_used(chosen, counted.timing), source.number)
+            prior = prior_used(chosen, counted.timing)
+            self.priors[key] = CountedPrior(key, str(chosen["statement"]), counted.timing, prior, source.number)
             self._claims[key] = claim_of(chosen, counted.timing), source.leaf_hash.hex()
 
     def add_result(self, event: LoggedEvent, result: Mapping[str, Any]) -> None:

@@ -48,6 +48,7 @@ class Report:
     log_size: int | None = None
     made_at: datetime | None = None
     # These quote the record, so they are filled only if it is intact.
+    title: str | None = None
     events: list[CheckedEvent] = field(default_factory=list)
     priors: list[CountedPrior] = field(default_factory=list)
     results: list[CheckedResult] = field(default_factory=list)
@@ -97,7 +98,7 @@ def verify_bundle(
             report.events.append(
                 CheckedEvent(event.number, envelope.kind, envelope.at, existed_by, event.index, leaf_hash)
             )
-    report.priors, report.results = list(replayed.priors.values()), replayed.results
+    report.title, report.priors, report.results = replayed.title, list(replayed.priors.values()), replayed.results
     report.unopened = [UnopenedPart(number, name, why) for (number, name), why in bundle.unopened.items()]
     return report
 
@@ -140,6 +141,8 @@ def _existed_by(bundle: Bundle, outside: Outside) -> tuple[Finding, list[Stamp]]
     if not trusted:
         return Finding("failed", f"No timestamp is soundly signed under the roots that you gave. {operators_word}"), []
     summary = f"The first plan existed by {format_time(trusted[0].at)}, says {trusted[0].authority}."
+    if any(e.index < trusted[0].size and e.opened and e.opened.kind == "results" for e in bundle.events):
+        summary += " That stamp covers results too, so it does not show that the plan came first."
     if unstamped := sum(event.index >= max(stamp.size for stamp in trusted) for event in bundle.events):
         summary += f" The last {unstamped} of the {len(bundle.events)} events have no such stamp."
     return Finding("passed", summary), trusted

@@ -1,4 +1,4 @@
-"""The public face of the seal log, and each trial's proof bundle."""
+"""The public face of the seal log, and what a reviewer checks a trial with."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,7 +6,6 @@ from datetime import datetime
 
 from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.urls import path
-from django.utils.http import content_disposition_header
 from pydantic import Field
 from rest_framework.request import Request
 
@@ -16,11 +15,12 @@ from audit.proofs import tree
 from audit.proofs.checkpoints import InclusionProof, format_hashes
 from beforehand.api import paging
 from beforehand.api.base import ApiView, operation
+from beforehand.api.bodies import answer
 from beforehand.api.paging import Page, PageQuery, Query
 from beforehand.api.problems import retry_later
-from registry.bundles import make_bundle
 from registry.errors import Invalid, NotFound
-from registry.permissions import Access, access_to
+from reports.review import Review, read_review
+from reports.review_files import bundle_file, trail_file
 
 TEXT = "text/plain"
 _LEAVES_AT_A_TIME = 5_000
@@ -66,7 +66,7 @@ def _text(text: str) -> HttpResponse:
 
 
 def _not_signed_yet() -> HttpResponse:
-    return retry_later(503, "The log's latest events have not been signed yet. Try again in a few seconds.", 2)
+    return retry_later(503, evidence.NOT_SIGNED_YET, 2)
 
 
 def _checkpoint(size: int | None) -> Checkpoint:
@@ -162,17 +162,28 @@ class TrialBundle(ApiView):
     @operation("Download a trial's proof bundle", answers={200: "application/zip"}, rate="render")
     def get(self, request: Request, trial_id: str) -> HttpResponse:
         """All that `beforehand verify` needs, but the key. Closed interim results and erased names stay unopened."""
-        return bundle_response(access_to(trial_id, self.viewer))
+        try:
+            return bundle_file(self.access()).response()
+        except evidence.NotSignedYet:
+            return _not_signed_yet()
 
 
-def bundle_response(access: Access) -> HttpResponse:
-    try:
-        response = HttpResponse(make_bundle(access), content_type="application/zip")
-    except evidence.NotSignedYet:
-        return _not_signed_yet()
-    response["Content-Disposition"] = content_disposition_header(True, f"{access.trial.public_id}-bundle.zip") or ""
-    response["Cache-Control"] = "private, no-store"
-    return response
+class TrialReview(ApiView):
+    tag = "reviewing"
+
+    @operation("Review a trial", answers={200: Review})
+    def get(self, request: Request, trial_id: str) -> HttpResponse:
+        """What the reviewer's page says. `problems` is empty unless the record's rows differ from its log."""
+        return answer(read_review(self.access()))
+
+
+class TrailAsCsv(ApiView):
+    tag = "reviewing"
+
+    @operation("Download the audit trail as CSV", answers={200: "text/csv"})
+    def get(self, request: Request, trial_id: str) -> HttpResponse:
+        """A row for each changed field or result, and one for each event that has neither."""
+        return trail_file(self.access()).response()
 
 
 urlpatterns = [
@@ -184,5 +195,7 @@ urlpatterns = [
     path("log/leaves.txt", AllLeaves.as_view(), name="log_all_leaves"),
     path("log/inclusion", Inclusion.as_view(), name="log_inclusion"),
     path("log/consistency", Consistency.as_view(), name="log_consistency"),
+    path("trials/<str:trial_id>/review/", TrialReview.as_view(), name="review"),
+    path("trials/<str:trial_id>/audit.csv", TrailAsCsv.as_view(), name="audit_csv"),
     path("trials/<str:trial_id>/bundle.zip", TrialBundle.as_view(), name="bundle"),
 ]

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 Parsed = TypeVar("Parsed")
 
 MOST_LISTED = 20
+LONGEST_QUOTE = 100
 _TITLES = {
     "intact": "Intact",
     "ordered": "Ordered",
@@ -39,9 +40,15 @@ _TITLES = {
 }
 _STATUSES = {"passed": "yes", "failed": "NO", "not_checked": "not checked"}
 _WHY_UNOPENED = {ERASED: "erased with its owner's account", CLOSED: "closed: the event holds an interim look"}
+# The first that a result has is the one that answers its hypothesis.
+_EXACT = {
+    "within_margin": "that the effect is within the margin",
+    "as_predicted": "that the effect is as predicted",
+    "worthwhile": "that the effect is worthwhile",
+}
 _WITHOUT_BOUND = {
     "open_bound": "no upper limit: only a limit on p is known",
-    "exact": "an exact posterior, which --json gives",
+    "exact": "an exact posterior for each direction, which the trial's page gives",
     "opposite": "the data point the opposite way",
     "not_assessable": "not assessable",
 }
@@ -90,7 +97,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _read(path: Path | None, parse: Callable[[str], Parsed]) -> Parsed | None:
     try:
-        return parse(path.read_text(encoding="utf-8-sig")) if path else None
+        return parse(path.read_text(encoding="utf-8-sig", errors="replace")) if path else None
     except ValueError as error:
         raise CommandFailed(f"{path} cannot be used: {error}.") from None
 
@@ -106,7 +113,9 @@ def _parse_roots(text: str) -> list["Certificate"]:
 
 def _find_checkpoint(text: str) -> TreeHead:
     """Its signature does not matter: what counts is that the reviewer had these three lines from elsewhere."""
-    found = re.search(r"^\S+\n[0-9]+\n\S{43}=\n", text + "\n", re.MULTILINE)
+    # A receipt usually reaches a reviewer forwarded, and so indented or quoted.
+    lines = "".join(line.lstrip("> \t").rstrip() + "\n" for line in text.splitlines())
+    found = re.search(r"^\S+\n[0-9]+\n\S{43}=\n", lines, re.MULTILINE)
     if not found:
         raise Malformed("it does not hold a checkpoint's three lines: origin, size and root hash")
     return TreeHead.parse(found[0])
@@ -115,6 +124,7 @@ def _find_checkpoint(text: str) -> TreeHead:
 def _describe(report: Report) -> Iterator[str]:
     if report.made_at:
         yield f"Record {report.record} in the log {report.origin}, as of {format_time(report.made_at)}"
+        yield from [_quoted(report.title)] if report.title else []
         yield ""
     for name, finding in report.findings.items():
         yield f"{_TITLES[name]}: {_STATUSES[finding.status]}. {finding.summary}"
@@ -126,11 +136,7 @@ def _describe(report: Report) -> Iterator[str]:
             + f", leaf hash {event.leaf_hash}"
             for event in report.events
         ],
-        "Priors that count": [
-            f"{prior.hypothesis}: {numbers.stated_percent(prior.prior) if prior.prior else 'an effect prior alone'}"
-            f" ({prior.timing.replace('_', ' ')}, event {prior.event})"
-            for prior in report.priors
-        ],
+        "Priors that count": _priors(report),
         "Results (a bound supposes that small effects are at least as plausible as large ones)": _results(report),
         "Unopened parts": [
             f"Event {part.event}, {describe_part(part.part)}: {_WHY_UNOPENED[part.why]}" for part in report.unopened
@@ -139,6 +145,24 @@ def _describe(report: Report) -> Iterator[str]:
     for title, lines in sections.items():
         if lines:
             yield from ["", title, *_some(lines)]
+
+
+def _quoted(text: str) -> str:
+    """On one short line and in quotes, so that the authors' words cannot pass for a finding."""
+    line = " ".join(text.split())
+    return f'"{line[:LONGEST_QUOTE]}{"..." * (len(line) > LONGEST_QUOTE)}"'
+
+
+def _priors(report: Report) -> list[str]:
+    stamps = {
+        event.number: f", existed by {format_time(event.existed_by)}" for event in report.events if event.existed_by
+    }
+    return [
+        f"{prior.hypothesis} {_quoted(prior.statement)}:"
+        f" {numbers.stated_percent(prior.prior) if prior.prior else 'an effect prior alone'}"
+        f" ({prior.timing.replace('_', ' ')}, event {prior.event}{stamps.get(prior.event, '')})"
+        for prior in report.priors
+    ]
 
 
 def _results(report: Report) -> list[str]:
@@ -157,6 +181,8 @@ def _results(report: Report) -> list[str]:
 def _reading(result: CheckedResult) -> str:
     if result.kind == "bound" and result.posterior_at_most is not None:
         return numbers.at_most(result.posterior_at_most)
+    if result.kind == "exact" and (name := next((name for name in _EXACT if name in result.exact), None)):
+        return f"an exact probability of {numbers.percent(result.exact[name])} {_EXACT[name]}"
     return _WITHOUT_BOUND.get(result.kind, result.kind)
 
 

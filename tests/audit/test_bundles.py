@@ -185,6 +185,21 @@ def test_each_event_existed_by_the_time_of_the_first_stamp_that_covers_it(author
     assert statuses(verify(members, roots=roots_of(Authority(tmp_path))))["existed_by"] == "failed"
 
 
+def test_a_stamp_that_covers_the_results_too_is_not_passed_off_as_proof_of_order(authority, owner):
+    def says_so(trial_id):
+        signer.sign_checkpoint()
+        anchors.stamp_checkpoint()
+        roots = x509.load_pem_x509_certificates(authority.root.read_bytes())
+        return "does not show" in verify(members_of(trial_id), roots=roots).findings["existed_by"].summary
+
+    early = factories.sealed(owner)
+    assert not says_so(early)
+    late = factories.sealed(owner)
+    for trial_id in (early, late):
+        factories.report(trial_id, owner)
+    assert says_so(late) and not says_so(early)
+
+
 def test_a_held_checkpoint_is_linked_by_the_bundle_by_a_proof_or_by_the_leaves(sealed, owner):
     heads, made = [], []
     for _ in range(4):

@@ -37,15 +37,17 @@ def test_verify_runs_without_django(bundle):
     assert report["results"][0]["posterior_at_most"] == pytest.approx(0.5128, abs=1e-4)
 
 
-def test_verify_takes_a_receipt_as_a_mail_program_saves_it(bundle, tmp_path, capsys):
+@pytest.mark.parametrize(("encoding", "line"), [("utf-8-sig", "{}\r\n"), ("cp1252", "> {} \n")])
+def test_verify_takes_a_receipt_as_a_mail_program_saves_or_forwards_it(bundle, tmp_path, capsys, encoding, line):
     queue_receipts()
     receipt = tmp_path / "receipt.txt"
-    receipt.write_text(Letter.objects.last().body, encoding="utf-8-sig", newline="\r\n")
+    receipt.write_bytes("".join(map(line.format, Letter.objects.last().body.splitlines())).encode(encoding))
 
     assert run(verify, bundle, "--key", evidence.current_vkey(), "--checkpoint", receipt) == 0
 
     output = capsys.readouterr().out
     assert "Matches an outside checkpoint: yes" in output
+    assert 'H1 "Fewer deaths by day 28": 30% (prospective, event 0)' in output
     assert "H1, final look (event 1): at most 51.3%" in output
 
 

@@ -107,3 +107,10 @@ def test_a_proof_that_cannot_exist_is_refused(client, query, status):
     write()
     signer.sign_checkpoint()
     assert client.get(f"/api/v1/log/{query}").status_code == status
+
+
+def test_the_api_gives_the_review_and_the_trail_as_csv(client, reported):
+    review = client.get(f"/api/v1/trials/{reported}/review/").json()
+    assert [answer["topic"] for answer in review["answers"]] == ["seal", "changes", "reporting", "siblings"]
+    assert review["problems"] == [] and "1 of 1 hypothesis reported" in review["paragraph"]
+    assert "Version 1 was sealed" in client.get(f"/api/v1/trials/{reported}/audit.csv").text

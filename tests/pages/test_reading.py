@@ -106,6 +106,34 @@ def test_a_readers_prior_stands_beside_the_authors(client, reported):
     assert client.get(f"/trials/{reported}/prior/?hypothesis=H9").status_code == 400
 
 
+def test_the_report_is_one_click_from_the_trials_page_and_from_its_downloads(client, reported, owner):
+    link = f"/review/{make.reviewer(reported, owner).link_token}"
+    for folder, page in [
+        (f"/trials/{reported}", ""),
+        (f"/trials/{reported}", "cite/"),
+        (link, "record/"),
+        (link, "cite/"),
+    ]:
+        assert f'href="{folder}/report.pdf"' in client.get(f"{folder}/{page}").text
+
+
+def test_each_member_is_offered_what_their_role_allows(client, sealed, owner):
+    def offered():
+        page = client.get(f"/trials/{sealed}/").text
+        return [words for words in ("Add a result", "Amend the plan", "Manage this trial") if words in page]
+
+    assert offered() == []
+    client.force_login(owner.user)
+    assert offered() == ["Add a result", "Amend the plan", "Manage this trial"]
+    client.force_login(make.member(sealed, owner, "analyst").user)
+    assert offered() == ["Add a result", "Manage this trial"]
+
+
+def test_a_bundle_that_is_not_signed_yet_is_explained_on_a_page(client, sealed):
+    response = client.get(f"/trials/{sealed}/bundle.zip")
+    assert response.status_code == 503 and "<h1>" in response.text and "Try again" in response.text
+
+
 def test_each_version_shows_the_plan_as_it_then_stood(client, sealed, owner):
     make.amend(sealed, owner, {"key": "H1", "prior": 0.45})
     first, second = (client.get(f"/trials/{sealed}/versions/{number}/").text for number in (1, 2))

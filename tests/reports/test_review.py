@@ -31,6 +31,16 @@ def test_an_unstamped_seal_rests_on_the_operators_word(sealed):
     assert not flagged
 
 
+@pytest.mark.parametrize("is_late", [False, True])
+def test_a_stamp_that_came_after_the_results_is_not_passed_off_as_proof_of_order(reported, is_late):
+    seal, result = make.record(reported).events
+    stamp = Stamp("tsa.example.org", result.at + timedelta(days=400) if is_late else seal.at)
+    with mock.patch("reports.trail.read_evidence", return_value={0: Evidence(1, None, 1, (stamp,))}):
+        headline, text, _ = answer(reported, "seal")
+    assert ("stamped the same day" in headline) != is_late
+    assert ("does not show that the plan came first" in text) == is_late
+
+
 def test_a_seal_after_the_start_is_flagged(owner):
     _, text, flagged = answer(make.sealed(owner, start_date="2020-01"), "seal")
     assert "after the declared start, January 2020" in text
@@ -66,9 +76,9 @@ def test_unreported_and_retired_hypotheses_are_named_and_fall_overdue(owner):
     make.report(trial_id, owner)
     headline, text, _ = answer(trial_id, "reporting")
     assert headline == "1 of 3 hypotheses reported"
-    assert "No result for H2." in text and "Retired without a result: H3." in text
+    assert "There is no result for H2." in text and "Retired without a result: H3." in text
     with mock.patch.object(timezone, "now", return_value=timezone.now() + timedelta(days=6 * 366)):
-        assert answer(trial_id, "reporting")[0].endswith("and overdue")
+        assert answer(trial_id, "reporting")[0].endswith("with results overdue")
 
 
 def test_withdrawal_does_not_hide_what_was_never_reported(sealed, owner):

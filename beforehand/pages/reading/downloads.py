@@ -2,17 +2,15 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from accounts.rate_limits import spend
-from beforehand.api.log import bundle_response
-from beforehand.pages.common import access_for, download
+from audit.evidence import NOT_SIGNED_YET, NotSignedYet
+from beforehand.pages.common import access_for, download, error_page
 from registry.reading import read_file
-from reports import trail
+from reports.review_files import bundle_file, trail_file
 
 
 @require_safe
 def trail_csv(request: HttpRequest, **address: str) -> HttpResponse:
-    access = access_for(request, **address)
-    name = "trail.csv" if access.nameless else f"{access.trial.public_id}-trail.csv"
-    return download(trail.trail_csv(trail.read_trail(access)), name, "text/csv; charset=utf-8")
+    return trail_file(access_for(request, **address)).response()
 
 
 @require_safe
@@ -24,4 +22,7 @@ def file(request: HttpRequest, sha256: str, **address: str) -> HttpResponse:
 @require_safe
 def bundle(request: HttpRequest, **address: str) -> HttpResponse:
     spend("render", request)
-    return bundle_response(access_for(request, **address))
+    try:
+        return bundle_file(access_for(request, **address)).response()
+    except NotSignedYet:
+        return error_page(request, 503, [NOT_SIGNED_YET])

@@ -29,6 +29,7 @@ _TABS = {
     "own_prior": "Try your own prior",
     "cite": "Cite and download",
 }
+_ON_A_PHONE = {"own_prior": "Your prior", "cite": "Cite"}
 
 
 @dataclass
@@ -37,8 +38,15 @@ class Visit:
 
     request: HttpRequest
     access: Access
-    record: Record
-    problems: list[str]  # where the record's rows differ from its log
+
+    @cached_property
+    def record(self) -> Record:
+        return read_record(self.access)
+
+    @cached_property
+    def problems(self) -> list[str]:
+        """Where the record's rows differ from its log. Every whole page says; a live preview within one need not."""
+        return [] if self.access.trial.status == "draft" else integrity.check_trial(self.access)
 
     @property
     def token(self) -> str | None:
@@ -51,7 +59,7 @@ class Visit:
 
     @cached_property
     def urls(self) -> dict[str, str]:
-        return {name: self.url(name) for name in (*_TABS, "trail_csv", "bundle")}
+        return {name: self.url(name) for name in (*_TABS, "trail_csv", "bundle", "report_pdf")}
 
     @property
     def files(self) -> list[dict[str, Any]]:
@@ -67,11 +75,17 @@ class Visit:
             "visit": self,
             "record": self.record,
             "problems": self.problems,
-            "tabs": [(self.urls[name], label, name == tab) for name, label in _TABS.items() if is_sealed],
+            "tabs": [
+                (self.urls[name], label, _ON_A_PHONE.get(name), name == tab)
+                for name, label in _TABS.items()
+                if is_sealed
+            ],
             "phase": PHASES.get(self.record.details["phase"]),
             "state": STATES.get(self.record.status, "Draft"),
             "is_embargoed": is_embargoed(trial),
             "is_overdue": policies.is_overdue(trial),
+            "can_amend": self.access.can("edit") and policies.state_allows(trial, "amend"),
+            "can_add_result": self.access.can("submit") and policies.state_allows(trial, "submit"),
         }
         return render(self.request, template, frame | context, status=status)
 
@@ -93,14 +107,14 @@ def record_page(*, is_main: bool = False) -> Callable[[Callable[..., HttpRespons
                 return render(request, "reading/stub.html", context, status=200 if is_main else 403)
             if access.trial.status == "draft" and not is_main:
                 raise Conflict("This trial is still a draft. This page will be here once it is sealed.")
-            problems = [] if access.trial.status == "draft" else integrity.check_trial(access)
+            visit = Visit(request, access)
             try:
-                return view(Visit(request, access, read_record(access), problems), **rest)
+                return view(visit, **rest)
             except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
                 # Rows that someone has edited may hold anything. The warning matters more than the page.
-                if not problems:
+                if not visit.problems:
                     raise
-                return render(request, "reading/damaged.html", {"problems": problems}, status=409)
+                return render(request, "reading/damaged.html", {"problems": visit.problems}, status=409)
 
         return require_safe(serve)
 

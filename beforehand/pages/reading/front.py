@@ -15,7 +15,7 @@ EXAMPLE = {"prior": "30", "p": "0.05"}
 
 
 class ExampleForm(forms.Form):
-    prior = ChanceField(label="Before the trial, the chance that it works")
+    prior = ChanceField(label="The chance beforehand")
     p = forms.CharField(
         label="The trial’s two-sided p-value",
         max_length=40,

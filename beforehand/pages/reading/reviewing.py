@@ -16,7 +16,7 @@ from registry.record import Record
 from reports import presenter
 from reports.presenter.overview import summary_table
 from reports.presenter.terms import excerpt
-from reports.review import LABELS, review_of
+from reports.review import review_of
 from reports.timeline import SOURCES
 from reports.trail import read_trail
 
@@ -30,7 +30,6 @@ def reviewer(visit: Visit) -> HttpResponse:
     review = review_of(visit.access, visit.record, visit.problems)
     context = {
         "review": review,
-        "label_notice": LABELS.get(visit.record.label or ""),
         "sources": SOURCES,
         "verify_command": f'beforehand verify {visit.record.id}-bundle.zip --key "{current_vkey() or "KEY"}"',
     }
@@ -51,7 +50,8 @@ def trail(visit: Visit) -> HttpResponse:
         "page": page,
         "is_one_event": bool(chosen),
         "entries": [
-            (entry, changes, entry.version and visit.url("version", entry.version)) for entry, changes in shown
+            (entry, changes, any(one.before for one in changes), entry.version and visit.url("version", entry.version))
+            for entry, changes in shown
         ],
     }
     return visit.render("reading/trail.html", context, tab="trail")

@@ -26,7 +26,6 @@ def trial(visit: Visit) -> HttpResponse:
         "interpretation": presenter.interpretation(record),
         "details": plan_facts(record.details, without=("title", "summary")),
         "siblings": read_siblings(visit.access) if record.versions else [],
-        "report_url": visit.urls["cite"],
         "charts_url": visit.urls["reviewer" if visit.token else "trial"] + "charts/",
         "latest_version_url": record.versions and visit.url("version", record.version),
     }
