@@ -43,6 +43,10 @@ class Facts:
     kind: ClassVar[str] = "facts"
     rows: Sequence[tuple[str, str]]
 
+    @property
+    def has_long_labels(self) -> bool:
+        return any(len(label) > 16 for label, _ in self.rows)
+
 
 @dataclass(frozen=True)
 class Cell:
@@ -69,6 +73,11 @@ class Table:
     caption: str
     columns: Sequence[Column]
     rows: Sequence[Sequence[Cell]]
+
+    @property
+    def is_short(self) -> bool:
+        """Whether paper should keep it on one page."""
+        return len(self.rows) <= 4 and sum(len(cell.text + cell.note) for row in self.rows for cell in row) < 1200
 
     @property
     def titled_rows(self) -> Iterator[Iterable[tuple[Column, Cell]]]:

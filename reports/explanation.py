@@ -17,6 +17,8 @@ from reports.wording.terms import ASSUMPTION, Voice, capitalised
 __all__ = ["describe_effect_prior", "explain", "rehearsal"]
 
 DATA, BELIEF, DECISION = "What do the data say?", "What do we believe?", "What do we decide?"
+# Longer words are quoted under the two-by-two table, which could not be read across pages.
+_LONGEST_IN_A_CELL = 500
 
 
 def explain(
@@ -134,12 +136,12 @@ def _all_bounds(assessment: Assessment) -> list[Block]:
 
 
 def decision_blocks(assessment: Assessment, voice: Voice, consequences: Mapping[str, Any] | None) -> list[Block]:
-    paragraphs: list[Block] = [Text(paragraph) for paragraph in discussion(assessment, voice)]
-    if verdict := verdict_label(assessment):
-        paragraphs.insert(0, Text(f"Verdict: {verdict.lower()}.", "verdict"))
+    *errors, conclusion = map(Text, discussion(assessment, voice))
+    verdict = [Text(f"Verdict: {label.lower()}.", "verdict")] if (label := verdict_label(assessment)) else []
     return [
         *stakes(consequences, assessment, voice),
-        *illustrated("threshold", figures.threshold(assessment, voice), paragraphs),
+        *errors,
+        *illustrated("threshold", figures.threshold(assessment, voice), [*verdict, conclusion]),
     ]
 
 
@@ -152,13 +154,18 @@ def stakes(consequences: Mapping[str, Any] | None, assessment: Assessment | None
     if not any(value for name, value in given.items() if name != "action"):
         return action
     both = risks(assessment) if assessment else None
+    overflow: list[Block] = []
 
     def error(name: str, index: int) -> Cell:
         cost = given.get(f"{name}_cost")
         notes = [f"cost {numbers.stated_number(cost)}"] if cost else []
         if both:
             notes.append(f"chance {voice.flagged(both[index].chance)}")
-        return Cell(given.get(name) or "", capitalised("; ".join(notes)), capitalised(name.replace("_", " ")))
+        words, label = given.get(name) or "", name.replace("_", " ")
+        if len(words) > _LONGEST_IN_A_CELL or words.count("\n") > 8:
+            overflow.extend(quotes((f"What a {label} would do", words)))
+            words = "See the authors’ words below."
+        return Cell(words, capitalised("; ".join(notes)), capitalised(label))
 
     exact = assessment and assessment["exact"]
     true, false = "If the hypothesis is true", "If it is false"
@@ -168,4 +175,4 @@ def stakes(consequences: Mapping[str, Any] | None, assessment: Assessment | None
         [Cell("Act"), Cell("The right choice"), error("false_positive", 0)],
         [Cell("Do not act"), error("false_negative", 1), Cell("The right choice")],
     ]
-    return [*action, Table("", [Column("Choice", 12), Column(true, 44), Column(false, 44)], rows)]
+    return [*action, Table("", [Column("Choice", 12), Column(true, 44), Column(false, 44)], rows), *overflow]

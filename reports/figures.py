@@ -51,14 +51,16 @@ def estimates(claim: Claim, rows: Sequence[Estimate | None], measure: str | None
     if not (drawn := [row for row in rows if row]) or claim.scale is None:
         return None
     has_interval = any(row.interval for row in drawn)
-    description = "The dot is the estimate and the line its confidence interval." if has_interval else "No interval."
+    description = (
+        "The dot is the estimate and the line its confidence interval." if has_interval else "No interval was given."
+    )
     return charts.estimate_chart(
         drawn,
         measure=measure_name(measure, claim.scale),
         is_ratio=claim.scale == "ratio",
         direction=claim.direction if claim.design == "superiority" else "either",
         rules=_references(claim),
-        description=description + " Hollow dots do not lead the assessment." * any(not row.counts for row in drawn),
+        description=description + " A hollow dot is not the one read below." * any(not row.counts for row in drawn),
     )
 
 

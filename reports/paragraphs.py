@@ -6,12 +6,13 @@ from registry.record import Hypothesis, Record
 from reports import dates, numbers
 from reports.citation import address
 from reports.presenter.amendments import amendment_effect
+from reports.presenter.links import pooled_in_brief
 from reports.presenter.overview import co_primary, reported_text
-from reports.presenter.terms import assessment_of, look_name, measure_of, voice_of, why_unreported
+from reports.presenter.terms import assessment_of, look_phrase, measure_of, voice_of, why_unreported
 from reports.rehearsal import effect_prior_text
 from reports.trail import DATA_SEEN
 from reports.wording import result_text, summary
-from reports.wording.terms import ASSUMPTION, listed
+from reports.wording.terms import ASSUMPTION, STOPPED_EARLY, listed
 
 
 class Paragraphs(TypedDict):
@@ -52,9 +53,8 @@ def _prior(hypothesis: Hypothesis) -> str:
         supposing = ", supposing the hypothesis true," if claim.prior is not None else ""
         parts.append(f"the prior for the {measure}{supposing} was {effect_prior_text(claim, with_level=True)}")
     if claim and claim.costs:
-        parts.append(
-            f"a false positive was costed at {numbers.number(claim.costs[0] / claim.costs[1])} times a false negative"
-        )
+        false_positive, false_negative = map(numbers.stated_number, claim.costs)
+        parts.append(f"the costs of a false positive and a false negative were {false_positive} to {false_negative}")
     first = hypothesis.history[0]
     notes = {
         "post_hoc": "added post hoc, with its prior capped",
@@ -86,13 +86,18 @@ def _result(record: Record, hypothesis: Hypothesis) -> str:
     assessment, voice = assessment_of(result), voice_of(hypothesis)
     has_estimate = assessment["data"]["estimate"] is not None
     measure = (measure_of(hypothesis.counted.fields) or "estimate") if has_estimate else "result"
-    look = f" at {look_name(result.look).lower()}" if result.look != "final" else ""
+    look = f" at {look_phrase(result.look)}" if result.look != "final" else ""
     sentences = [f"For {_name(hypothesis)}, the {measure}{look} was {result_text(assessment['data'])}."]
     if assessment["prior"] is not None and hypothesis.timing != "post_hoc":
         sentences.append(f"The prior was {numbers.stated_percent(assessment['prior'])}.")
     sentences.append(summary(assessment, voice.concerns, voice.timing))
+    if result.fields["supersedes"]:
+        sentences.append("This result corrects an earlier one.")
+    if result.closed:
+        sentences.append("This interim result is closed: do not pass it on.")
     if effect := amendment_effect(hypothesis):
         sentences.append(effect.sentence)
+    sentences += pooled_in_brief(hypothesis)
     return " ".join(sentences)
 
 
@@ -101,5 +106,5 @@ def _results(record: Record) -> str:
         return ""
     opening = [f"Registered hypotheses: {reported_text(record)}.", *co_primary(record)]
     if record.status == "stopped":
-        opening.append("The trial was stopped early, so its estimates are probably exaggerated.")
+        opening.append(STOPPED_EARLY)
     return "\n\n".join([" ".join(opening), *(_result(record, hypothesis) for hypothesis in record.hypotheses)])

@@ -40,19 +40,29 @@ def prior_curve_chart(
     """What the result does to every prior. Each curve is given by the logarithm of its Bayes factor."""
     series, marks = [], []
     if bound is not None:
-        series.append(Series("Bound" if bound else "Bound: the prior", bound_curve(bound, _CURVE_POINTS), fill="faint"))
+        series.append(
+            Series(
+                "Bound" if bound else "Bound: the prior", bound_curve(bound, _CURVE_POINTS), fill="faint", side="below"
+            )
+        )
     if exact is not None:
-        series.append(Series("Exact", bound_curve(exact, _CURVE_POINTS)))
+        series.append(Series("Exact", bound_curve(exact, _CURVE_POINTS), side="below"))
     if bound_at_limit is not None:
         series.append(Series("The bound is here or higher", bound_curve(bound_at_limit, _CURVE_POINTS), dash="dashed"))
     if ceiling is not None:
-        series.append(Series("Ceiling", bound_curve(ceiling, _CURVE_POINTS), "contrast", "dashed"))
+        series.append(Series("Ceiling", bound_curve(ceiling, _CURVE_POINTS), "contrast", "dashed", side="above"))
     if bound is None or bound > 0.3:
-        series.append(Series("No change", [(0, 0), (1, 1)], "muted", "dotted"))
+        series.append(Series("No change", [(0, 0), (1, 1)], "muted", "dotted", side="below"))
+    # The figure goes in the prior's own label, above the plot, where no curve can crowd it.
+    rules, after = [], ""
     if prior is not None and bound is not None:
-        marks.append(Mark(prior, update(prior, bound), numbers.at_most(update(prior, bound)), is_bound=True))
+        marks.append(Mark(prior, update(prior, bound), "", is_bound=True))
+        after = f" → {numbers.at_most(update(prior, bound))}"
     elif prior is not None and exact is not None:
-        marks.append(Mark(prior, update(prior, exact), numbers.percent(update(prior, exact))))
+        marks.append(Mark(prior, update(prior, exact), ""))
+        after = f" → {numbers.percent(update(prior, exact))}"
+    if prior is not None:
+        rules.append(Rule(prior, f"Prior {numbers.stated_percent(prior)}{after}", "ink", "dotted"))
     return line_chart(
         title="What the result does to any prior",
         description=description,
@@ -60,8 +70,8 @@ def prior_curve_chart(
         y=Axis.of_chance("Probability after the result"),
         series=series,
         marks=marks,
-        rules=[] if prior is None else [Rule(prior, f"Prior {numbers.stated_percent(prior)}", dash="dotted")],
-        plot_height=130,
+        rules=rules,
+        plot_height=120,
     )
 
 
@@ -84,7 +94,7 @@ def threshold_chart(*, threshold: float, chance: Chance, description: str) -> Ch
     """The threshold for acting, against the range in which the probability may lie."""
     chart = Chart("The threshold for acting", description)
     span = Span(Axis.of_chance(""), 14, WIDTH - 17)
-    rules = [Rule(threshold, f"Act only above {numbers.stated_percent(threshold)}", "ink", "solid")]
+    rules = [Rule(threshold, f"Threshold {numbers.stated_percent(threshold)}", "ink", "solid")]
     top, starts = label_rules(chart, span, rules, 0)
     _draw_chance(chart, span, top + 14, chance, 7)
     draw_rules(chart, span, rules, starts, top + 28)
@@ -117,7 +127,7 @@ class Opinion(NamedTuple):
 def panel_chart(opinions: Sequence[Opinion], *, description: str) -> Chart:
     """Each member's prior and, once there is a result, what it leaves of that prior."""
     chart = Chart("The panel, before and after" if opinions[0].after else "The panel’s priors", description)
-    labels = [shorten(opinion.label, 95) for opinion in opinions]
+    labels = [shorten(opinion.label, 115) for opinion in opinions]
     figures = [opinion.after.text if opinion.after else numbers.stated_percent(opinion.prior) for opinion in opinions]
     axis = Axis.of_chance("Probability that the hypothesis is true")
     span = Span(axis, max(map(text_width, labels)) + 12, WIDTH - max(map(text_width, figures)) - 10)

@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from reports.charts.axes import Axis, Rule, Span, draw_rules, label_rules
 from reports.charts.drawing import LINE_HEIGHT, WIDTH, Chart, Dash, Path, Point, Tone, shorten, text_width
+
+Side = Literal["above", "below", "either"]
 
 _CELL = 3
 # Where along a curve its label is tried, best first.
@@ -15,13 +17,17 @@ _STOPS = (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.45, 0.55, 0.35, 0.65, 0.25, 0.75,
 
 @dataclass(frozen=True)
 class Series:
-    """A curve. `fill` shades the area beneath it, which is how an upper bound is shown to be a range."""
+    """A curve. `fill` shades the area beneath it, which is how an upper bound is shown to be a range.
+
+    `side` keeps a rising curve's label on the side away from a neighbour, whose label it could pass for.
+    """
 
     label: str
     points: Sequence[Point]
     tone: Tone = "accent"
     dash: Dash = "solid"
     fill: Tone | None = None
+    side: Side = "either"
 
 
 @dataclass(frozen=True)
@@ -69,6 +75,7 @@ class _Wanted(NamedTuple):
     tone: Tone
     beside: Sequence[Point]
     dash: Dash | None
+    side: Side = "either"
 
 
 def line_chart(
@@ -114,12 +121,10 @@ def line_chart(
         chart.line(*points, tone=one.tone, dash=one.dash, width=2 if one.dash == "solid" else 1.3)
         room.take_line(points)
     wanted = [_draw_mark(chart, room, mark, place((mark.x, mark.y)), bottom) for mark in marks]
-    wanted += [_Wanted(one.label, one.tone, _stops(points, bottom), one.dash) for one, points in curves]
+    wanted += [_Wanted(one.label, one.tone, _stops(points, bottom), one.dash, one.side) for one, points in curves]
 
     chart.height = span.draw(chart, bottom)
-    for label in wanted:
-        if label.text and not _label_directly(chart, room, label):
-            _add_to_key(chart, label)
+    _draw_key(chart, [label for label in wanted if label.text and not _label_directly(chart, room, label)])
     return chart
 
 
@@ -136,13 +141,13 @@ def _draw_mark(chart: Chart, room: _Room, mark: Mark, point: Point, bottom: floa
 
 def _stops(points: Sequence[Point], bottom: float) -> list[Point]:
     """Points along the part of a curve that is clear of the axis, where a label could only be its own."""
-    clear = [point for point in points if point[1] < bottom - 8] or list(points)
-    if len(clear) < 12:
-        clear = [
+    if len(points) < 12:
+        points = [
             (x0 + (x1 - x0) * step / 12, y0 + (y1 - y0) * step / 12)
-            for (x0, y0), (x1, y1) in pairwise(clear)
+            for (x0, y0), (x1, y1) in pairwise(points)
             for step in range(12)
-        ] or clear
+        ] or points
+    clear = [point for point in points if point[1] < bottom - 8] or points
     return [clear[int(stop * len(clear))] for stop in _STOPS]
 
 
@@ -150,8 +155,13 @@ def _corners(label: _Wanted, width: float) -> Iterator[Point]:
     for gap in (5, 9):
         for x, y in label.beside:
             right, left, above, below = x + gap + 2, x - gap - 2 - width, y - gap - 10, y + gap - 1
-            yield from ((left, above), (right, below), (right, above), (left, below))
-            yield from ((x - width / 2, above), (x - width / 2, below), (right + 2, y - 5), (left - 2, y - 5))
+            if label.side != "below":
+                yield left, above
+            if label.side != "above":
+                yield right, below
+            if label.side == "either":
+                yield from ((right, above), (left, below), (x - width / 2, above), (x - width / 2, below))
+                yield from ((right + 2, y - 5), (left - 2, y - 5))
 
 
 def _label_directly(chart: Chart, room: _Room, label: _Wanted) -> bool:
@@ -168,11 +178,17 @@ def _label_directly(chart: Chart, room: _Room, label: _Wanted) -> bool:
     return False
 
 
-def _add_to_key(chart: Chart, label: _Wanted) -> None:
-    y = chart.height + 6
-    if label.dash:
-        chart.line((0, y), (22, y), tone=label.tone, dash=label.dash, width=2 if label.dash == "solid" else 1.3)
-    else:
-        chart.dot(11, y, label.tone)
-    chart.label(28, y + 4, shorten(label.text, WIDTH - 28), label.tone)
-    chart.height += LINE_HEIGHT
+def _draw_key(chart: Chart, labels: Sequence[_Wanted]) -> None:
+    x = float(WIDTH)
+    for label in labels:
+        text = shorten(label.text, WIDTH - 28)
+        if x + 28 + text_width(text) > WIDTH:
+            x = 0
+            chart.height += LINE_HEIGHT
+        y = chart.height - 8
+        if label.dash:
+            chart.line((x, y), (x + 22, y), tone=label.tone, dash=label.dash, width=2 if label.dash == "solid" else 1.3)
+        else:
+            chart.dot(x + 11, y, label.tone)
+        chart.label(x + 28, y + 4, text, label.tone)
+        x += 40 + text_width(text)

@@ -71,10 +71,10 @@ def contents(record: Record) -> Iterator[Item]:
         yield overview.table
         yield from overview.footnotes
 
-    for hypothesis in record.hypotheses:
+    for position, hypothesis in enumerate(record.hypotheses):
         presented = presenter.present_hypothesis(record, hypothesis)
         title = excerpt(presented.statement, _LONGEST_HEADING)
-        yield Chapter(title, presented.key, " · ".join(presented.tags), starts_page=True)
+        yield Chapter(title, presented.key, " · ".join(presented.tags), starts_page=position == 0)
         if len(presented.statement) > _LONGEST_HEADING:
             yield from quotes(("The hypothesis in full", presented.statement))
         yield from presented.opening
@@ -91,9 +91,10 @@ def contents(record: Record) -> Iterator[Item]:
     }
     if not closing["The authors’ interpretation"] and record.reported_count:
         closing["The authors’ interpretation"] = [Text("The authors have recorded no decision or interpretation.")]
-    for position, (title, blocks) in enumerate((title, blocks) for title, blocks in closing.items() if blocks):
-        yield Chapter(title, starts_page=position == 0)
-        yield from blocks
+    for title, blocks in closing.items():
+        if blocks:
+            yield Chapter(title)
+            yield from blocks
 
 
 def _details(record: Record) -> list[Block]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from reports.blocks import Details, Facts, Figure, Heading, Quote, Table, Text
 from reports.pdf.contents import Chapter, Item, Question
 
-# In lines of text, roughly. A part ends where a page would end anyway once it has the first, and anywhere at the second.
+# In lines of text, roughly. A part, and with it a page, ends before a chapter at the first, and anywhere at the second.
 _ENOUGH = 600
 _TOO_MUCH = 1_500
 _ROWS_A_TABLE = 100
@@ -43,9 +43,8 @@ def parts(items: Iterable[Item]) -> Iterator[list[Item]]:
     part: list[Item] = []
     weight = 0
     for item in _in_pieces(items):
-        starts_page = isinstance(item, Chapter) and item.starts_page
         is_full = weight >= _TOO_MUCH and not isinstance(part[-1], Chapter | Question | Heading)
-        if is_full or (starts_page and weight >= _ENOUGH):
+        if is_full or (isinstance(item, Chapter) and weight >= _ENOUGH):
             yield part
             part, weight = [], 0
         part.append(item)

@@ -20,7 +20,7 @@ def identity(record: Record) -> str:
     """The line under the title."""
     details = record.details
     parts = [PHASES.get(details["phase"]), excerpt(details["sponsor"] or "", 120), *(details["outside_ids"] or ())[:4]]
-    return " · ".join(filter(None, parts))
+    return " · ".join(filter(None, [*parts, record.id and record.sealed_at and address(record)]))
 
 
 def changes_to_the_plan(record: Record) -> list[Block]:
@@ -109,7 +109,8 @@ def verification(record: Record) -> list[Block]:
     entries = trail(record)
     limits = (
         "The times were recorded by the registry’s server, and what had been seen was declared by the signers. The log "
-        "shows that a prior is unchanged and came before its result. It cannot show that nobody had seen the data."
+        "shows that a prior is unchanged and was recorded before its result. It cannot show that nobody had seen "
+        "the data."
     )
     if record.nameless:
         rows = [[Cell(dates.moment(entry.at)), Cell(entry.sentence)] for entry in entries]
@@ -126,7 +127,7 @@ def verification(record: Record) -> list[Block]:
     ]
     rows = [
         [
-            Cell(f"{entry.number}. {entry.sentence}", entry.leaf_hash or ""),
+            Cell(entry.sentence, entry.leaf_hash or ""),
             Cell(dates.moment(entry.at)),
             Cell(entry.signer or "–"),
         ]
@@ -139,6 +140,6 @@ def verification(record: Record) -> list[Block]:
             "events, outside timestamps and other records of the same trial are at the record’s address."
         ),
         Facts(facts),
-        Table("", [Column("Event and its leaf hash", 57), Column("Recorded", 24), Column("Signer", 19)], rows),
+        Table("", [Column("Event and its leaf hash", 56), Column("Recorded", 26), Column("Signer", 18)], rows),
         *[Table("", [Column("Sealed file and its SHA-256", 81), Column("Kind", 19)], files)] * bool(files),
     ]

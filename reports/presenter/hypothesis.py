@@ -2,25 +2,28 @@
 
 from dataclasses import dataclass
 
-from calculations import Claim, Finding, InvalidInput
+from calculations import Finding, InvalidInput
 from registry.record import Hypothesis, Record, Result
 from reports import dates, explanation, figures, numbers
 from reports.blocks import Block, Cell, Column, Facts, Heading, Section, Table, Text, quotes
 from reports.presenter.amendments import amended_priors
-from reports.presenter.links import linked_trials
+from reports.presenter.links import linked_trials, pooled_assessment
 from reports.presenter.priors import panel_blocks, under_own_prior
 from reports.presenter.terms import (
     ROLES,
     assessment_of,
     belief_cell,
+    is_awaited,
     look_name,
+    look_phrase,
     measure_of,
+    prediction,
     voice_of,
     why_unreported,
 )
-from reports.rehearsal import costs_before, describe_effect_prior, frame_of, rehearsal
+from reports.rehearsal import costs_before, describe_effect_prior, rehearsal
 from reports.wording import DESIGNS, TIMING_MEANINGS, TIMINGS, result_text
-from reports.wording.terms import margin_text
+from reports.wording.terms import STOPPED_EARLY
 
 _MOST_LOOKS_DRAWN = 12
 
@@ -82,16 +85,6 @@ def _cautions(record: Record, hypothesis: Hypothesis) -> list[Block]:
     return [Text(" ".join(cautions), "warning")] if cautions else []
 
 
-def _prediction(claim: Claim, measure: str | None) -> str:
-    name = measure or claim.scale or "effect"
-    if limits := frame_of(claim)["margin"]:
-        return f"A true {name} {margin_text(limits)}"
-    none = 1 if claim.scale == "ratio" else 0
-    side = {"lower": f"below {none}", "higher": f"above {none}", "either": f"other than {none}"}[claim.direction]
-    worthwhile = claim.worthwhile_effect
-    return f"A true {name} {side}" + (f"; worthwhile beyond {numbers.stated_number(worthwhile)}" if worthwhile else "")
-
-
 def _registered(hypothesis: Hypothesis) -> list[Block]:
     fields, claim = hypothesis.counted.fields, hypothesis.claim
     sides = "one" if fields["alpha_sides"] == 1 else "two"
@@ -104,9 +97,9 @@ def _registered(hypothesis: Hypothesis) -> list[Block]:
         ("Outcome", fields["outcome"]),
         ("Population", fields["population"]),
         ("Comparison", fields["comparison"]),
-        ("Predicts", claim and fields["direction"] and _prediction(claim, measure_of(fields))),
+        ("Predicts", claim and fields["direction"] and prediction(claim, measure_of(fields))),
         ("Planned with", ", ".join(filter(None, test))),
-        ("Protocol, as the authors claim", protocol),
+        ("Claimed protocol", protocol),
     ]
     given = [(label, text) for label, text in rows if text]
     return [Facts(given)] if given else []
@@ -114,7 +107,7 @@ def _registered(hypothesis: Hypothesis) -> list[Block]:
 
 def _status(result: Result, current: Result) -> str:
     if result.superseded_by:
-        return "Corrected"
+        return "Replaced by a correction"
     return "Counts" if result is current else "Replaced by a later look"
 
 
@@ -126,7 +119,7 @@ def _data(record: Record, hypothesis: Hypothesis) -> list[Block]:
     drawn = [one for one in hypothesis.results[-_MOST_LOOKS_DRAWN:] if one is not result]
     rows = [
         figures.estimate_row(
-            look_name(one.look) + ", corrected" * bool(one.superseded_by) if several else "",
+            look_name(one.look) + ", superseded" * bool(one.superseded_by) if several else "",
             assessment_of(one)["data"],
             claim.scale,
             counts=one is result,
@@ -134,12 +127,12 @@ def _data(record: Record, hypothesis: Hypothesis) -> list[Block]:
         for one in [*drawn, result]
     ]
     measure = measure_of(hypothesis.counted.fields)
-    received = [("Received", f"{dates.day(result.event.at)} (recorded), {look_name(result.look).lower()} look")]
+    received = [("Received", f"{dates.day(result.event.at)} (recorded), {look_phrase(result.look)}")]
     blocks = explanation.data_blocks(claim, assessment_of(result), voice, measure, rows, received)
     if result.closed:
         blocks.append(Text("This interim result is closed: only analysts see it. Do not pass it on.", "warning"))
     elif record.status == "stopped":
-        blocks.append(Text("The trial was stopped early, so the estimate is probably exaggerated.", "warning"))
+        blocks.append(Text(STOPPED_EARLY, "warning"))
     blocks += quotes(("The authors’ note", result.fields["note"]))
     return blocks + [_looks(hypothesis, result)] * several
 
@@ -157,7 +150,7 @@ def _looks(hypothesis: Hypothesis, current: Result) -> Table:
         ]
         for result in hypothesis.results
     ]
-    columns = map(Column, ("Look (recorded)", "Result", "Probability", "Standing"), (17, 41, 22, 20))
+    columns = map(Column, ("Look (recorded)", "Result", "Probability", "Standing"), (16, 40, 21, 23))
     return Table("Every look and correction", list(columns), rows)
 
 
@@ -192,7 +185,7 @@ def _belief(record: Record, hypothesis: Hypothesis) -> list[Block]:
         blocks += explanation.belief_blocks(claim, _finding(result), assessment_of(result), voice, measure)
     elif claim:
         blocks += describe_effect_prior(claim, voice.concerns, measure, voice.timing)
-        if rehearsed := rehearsal(claim, voice.concerns, voice.timing):
+        if is_awaited(record, hypothesis) and (rehearsed := rehearsal(claim, voice.concerns, voice.timing)):
             blocks += [Heading("A rehearsal: what a result in the predicted direction would allow"), *rehearsed]
     return [*blocks, *amended_priors(hypothesis), *panel_blocks(record, hypothesis), *linked_trials(hypothesis)]
 
@@ -201,6 +194,8 @@ def _decision(record: Record, hypothesis: Hypothesis) -> list[Block]:
     consequences, voice = hypothesis.counted.fields["consequences"], voice_of(hypothesis)
     if result := hypothesis.result:
         blocks = explanation.decision_blocks(assessment_of(result), voice, consequences)
+        if pooled_assessment(hypothesis):
+            blocks.append(Text("These figures rest on this trial alone, not on the pooled estimate.", "note"))
     else:
         blocks = explanation.stakes(consequences, None, voice)
         blocks += [costs_before(hypothesis.claim)] if hypothesis.claim else []

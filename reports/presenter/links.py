@@ -1,15 +1,17 @@
 """The same question in other trials: what was linked, and the reading of all their estimates together."""
 
-from calculations import Claim
+from typing import cast
+
+from calculations import Assessment, Claim
 from registry.inputs.base import Fields
 from registry.record import Hypothesis, Result
 from reports import figures
 from reports.blocks import Block, Cell, Column, Heading, Table, Text, illustrated
 from reports.presenter.terms import assessment_of, excerpt, measure_of, voice_of
-from reports.wording import Voice, result_text, summary
+from reports.wording import Voice, headline, result_text, summary
 
 _USES = {
-    "pool": "Pooled with this trial",
+    "pool": "To be pooled",
     "carry_forward": "Its posterior is this prior",
     "guide": "A guide to the prior only",
 }
@@ -28,9 +30,12 @@ def linked_trials(hypothesis: Hypothesis) -> list[Block]:
     combined = (result and result.combined) or {"trials": [], "left_out": [], "assessment": None}
     if not pins:
         return []
-    rows = [_row(pin, _USES[pin["use"]], "as linked") for pin in pins]
-    rows += [_row(trial, "Its result was pooled", "of that result") for trial in combined["trials"]]
-    columns = [Column("Linked hypothesis", 40), Column("Use", 22), Column("Pinned by leaf hash", 38)]
+    rows = [_row(pin, _USES[pin["use"]]) for pin in pins]
+    # A result that arrived after the link was sealed, or in a trial further along the chain, has a pin of its own.
+    pinned = {(pin["trial"], pin["leaf_hash"]) for pin in pins}
+    later = [trial for trial in combined["trials"] if (trial["trial"], trial["leaf_hash"]) not in pinned]
+    rows += [_row(trial, "The result that was pooled") for trial in later]
+    columns = [Column("Linked hypothesis", 31), Column("Use", 18), Column("Pinned by leaf hash", 51)]
     blocks: list[Block] = [Heading("Linked trials"), Table("", columns, rows)]
     if result and hypothesis.claim and combined["assessment"]:
         blocks += _pooled(hypothesis, hypothesis.claim, result, combined)
@@ -38,15 +43,37 @@ def linked_trials(hypothesis: Hypothesis) -> list[Block]:
     return blocks + [Text(" ".join(left_out), "note")] * bool(left_out)
 
 
-def _row(link: Fields, use: str, pinned: str) -> list[Cell]:
-    pin = Cell(note=f"{link['leaf_hash']} ({pinned})") if link["leaf_hash"] else Cell("Withheld")
+def _row(link: Fields, use: str) -> list[Cell]:
+    pin = Cell(note=link["leaf_hash"]) if link["leaf_hash"] else Cell("Withheld")
     return [Cell(_name(link), excerpt(link["title"] or "", 160)), Cell(use), pin]
 
 
+def pooled_assessment(hypothesis: Hypothesis) -> Assessment | None:
+    combined = hypothesis.result and hypothesis.result.combined
+    return cast(Assessment | None, combined and combined["assessment"])
+
+
+def pooled_in_brief(hypothesis: Hypothesis) -> list[str]:
+    if not (pooled := pooled_assessment(hypothesis)):
+        return []
+    voice = _voice(hypothesis, pooled)
+    leading = headline(pooled, voice)
+    opening = "Pooled with the linked trials, under the earliest prior,"
+    if pooled["kind"] == "opposite":
+        return [f"{opening} the data give it no support."]
+    if "%" not in leading.figure:
+        return [f"{opening} the data set no useful upper limit."]
+    return [f"{opening} the probability {leading.of} is {voice.flagged(leading.figure)}."]
+
+
+def _voice(hypothesis: Hypothesis, pooled: Assessment) -> Voice:
+    voice = voice_of(hypothesis)
+    return Voice(voice.concerns, "retrospective") if pooled["chosen_unblinded"] else voice
+
+
 def _pooled(hypothesis: Hypothesis, claim: Claim, result: Result, combined: Fields) -> list[Block]:
-    pooled, voice = combined["assessment"], voice_of(hypothesis)
-    if pooled["chosen_unblinded"]:
-        voice = Voice(voice.concerns, "retrospective")
+    pooled = combined["assessment"]
+    voice = _voice(hypothesis, pooled)
     rows = [
         *(
             figures.estimate_row(trial["trial"] or f"Linked trial {n}", trial, claim.scale, counts=False)
@@ -57,9 +84,10 @@ def _pooled(hypothesis: Hypothesis, claim: Claim, result: Result, combined: Fiel
     ]
     chart = figures.estimates(claim, rows, measure_of(hypothesis.counted.fields))
     if chart:
-        chart.title, chart.description = "The trials and their pooled estimate", "Each trial is counted once."
+        chart.title = "The trials and their pooled estimate"
+        chart.description = "Each trial is counted once. Pooling supposes that all share one true effect."
     opening = (
-        f"Pooled, the {len(combined['trials']) + 1} trials give {result_text(pooled['data'])}. This is read once, under "
-        f"the earliest prior, that of {_name(combined['prior_from'])}."
+        f"Pooled, the {len(combined['trials']) + 1} trials give {result_text(pooled['data'])}. This is read once, "
+        f"under the earliest prior, that of {_name(combined['prior_from'])}."
     )
     return illustrated("pooled", chart, [Text(opening), Text(summary(pooled, voice.concerns, voice.timing))])

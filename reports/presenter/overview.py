@@ -7,22 +7,15 @@ from dataclasses import dataclass
 from calculations import joint_bound
 from registry.record import Hypothesis, Record
 from reports import dates, numbers
-from reports.blocks import Block, Cell, Column, Table, Text
+from reports.blocks import Block, Table, Text
+from reports.explanation import DATA
 from reports.presenter.amendments import amendment_effect
-from reports.presenter.hypothesis import tags_of
-from reports.presenter.terms import (
-    assessment_of,
-    belief_cell,
-    excerpt,
-    look_name,
-    measure_of,
-    prior_cell,
-    voice_of,
-    why_unreported,
-)
-from reports.rehearsal import can_rehearse, rehearsal_clause
-from reports.wording import TIMING_MEANINGS, TIMINGS, brief, estimate_text, evidence, p_as_printed, verdict_label
-from reports.wording.data import is_derived, p_as_used
+from reports.presenter.links import pooled_in_brief
+from reports.presenter.summary import summary_table
+from reports.presenter.terms import assessment_of, excerpt, is_awaited, look_phrase, voice_of, why_unreported
+from reports.rehearsal import can_rehearse
+from reports.wording import TIMING_MEANINGS, TIMINGS, brief, evidence, verdict_label
+from reports.wording.data import has_log_se, is_derived
 from reports.wording.terms import ASSUMPTION, capitalised, listed
 
 #: With more hypotheses than this, the reading counts them instead of taking each in turn.
@@ -33,14 +26,6 @@ _LABELS = {
     "illustrative": "The results are those of a real trial, but the priors are illustrative: they were chosen after "
     "the results were known, and not by the trial’s authors.",
 }
-_COLUMNS = [
-    Column("Hypothesis", 30),
-    Column("Prior", 12),
-    Column("Estimate (95% CI)", 15),
-    Column("p", 10),
-    Column("Probability after the result", 18),
-    Column("Reading", 15),
-]
 
 
 @dataclass(frozen=True)
@@ -97,57 +82,25 @@ def notices(record: Record) -> list[Block]:
     return [Text(text, "warning") for text in said]
 
 
-def summary_row(record: Record, hypothesis: Hypothesis) -> list[Cell]:
-    fields, claim, result = hypothesis.counted.fields, hypothesis.claim, hypothesis.result
-    voice = voice_of(hypothesis)
-    tags = [tag for tag in tags_of(hypothesis) if tag != TIMINGS["prospective"]]
-    name = Cell(excerpt(fields["statement"] or "", 130), " · ".join(tags), hypothesis.key, key=hypothesis.key)
-    notes = []
-    if claim and fields["prior"] and fields["prior"] != hypothesis.prior:
-        notes.append(f"capped from {numbers.stated_percent(fields['prior'])}")
-    if amendment_effect(hypothesis):
-        notes.append("amended")
-    prior = prior_cell(claim, "; ".join(notes))
-    if result is None:
-        rehearsed = rehearsal_clause(claim) if claim and can_rehearse(claim) and not hypothesis.retired else ""
-        note = rehearsed and voice.flagged(rehearsed)
-        return [name, prior, Cell("–"), Cell("–"), Cell("–", note), Cell(why_unreported(record, hypothesis))]
-
-    assessment = assessment_of(result)
-    data = assessment["data"]
-    look = f"{look_name(result.look).lower()} look" if result.look != "final" else ""
-    corrected = "corrected" if result.fields["supersedes"] else ""
-    measure = excerpt(measure_of(fields) or "", 40) if data["estimate"] is not None else ""
-    estimate, _, interval = estimate_text(data, with_level=False).partition(" ")
-    used = f"{p_as_used(data).removeprefix('p = ')} derived" if is_derived(data) else ""
-    printed, _, sides = p_as_printed(data).partition(", ")
-    return [
-        name,
-        prior,
-        Cell(f"{estimate}\n{interval}".strip() or "Not given", "; ".join(filter(None, [measure, look, corrected]))),
-        Cell(printed or "Not given", "; ".join(filter(None, [sides, used]))),
-        belief_cell(assessment, voice),
-        Cell(evidence(assessment), verdict_label(assessment)),
-    ]
-
-
-def summary_table(record: Record, hypotheses: Sequence[Hypothesis]) -> Table:
-    return Table("", _COLUMNS, [summary_row(record, hypothesis) for hypothesis in hypotheses])
-
-
 def reading(record: Record) -> list[Block]:
-    if len(record.hypotheses) > MOST_READ_SINGLY or not any(one.result for one in record.hypotheses):
+    if not any(one.result for one in record.hypotheses):
         sentences = [_counted(record)]
+    elif len(record.hypotheses) <= MOST_READ_SINGLY:
+        sentences = [_in_brief(record, one) for one in record.hypotheses]
     else:
-        sentences = [f"{one.key}: {_in_brief(record, one)}" for one in record.hypotheses]
-    extra = " ".join([*co_primary(record), *_amendments(record), *_assumption(record)])
+        primary = [one for one in record.hypotheses if one.counted.fields["role"] in ("primary", "co_primary")]
+        singly = primary if len(primary) <= MOST_READ_SINGLY else []
+        sentences = [*(_in_brief(record, one) for one in singly), _counted(record)]
+    extra = " ".join([*co_primary(record), *_amendments(record), *_cautions(record), *_assumption(record)])
     return [*(Text(sentence, "lead") for sentence in sentences), *[Text(extra)] * bool(extra)]
 
 
 def _in_brief(record: Record, hypothesis: Hypothesis) -> str:
-    if result := hypothesis.result:
-        return brief(assessment_of(result), voice_of(hypothesis))
-    return f"{why_unreported(record, hypothesis)}."
+    if not (result := hypothesis.result):
+        return f"{hypothesis.key}: {why_unreported(record, hypothesis)}."
+    look = f", at {look_phrase(result.look)}" * (result.look != "final")
+    reading = brief(assessment_of(result), voice_of(hypothesis))
+    return " ".join([f"{hypothesis.key}{look}: {reading}", *pooled_in_brief(hypothesis)])
 
 
 def _counted(record: Record) -> str:
@@ -156,8 +109,10 @@ def _counted(record: Record) -> str:
     if not assessments:
         if record.status == "draft":
             return f"This draft has {total}. The table rehearses what a result would allow."
-        yet = "No result was reported" if record.status == "withdrawn" else "No result has been reported yet"
-        return f"The authors registered {total}. {yet}, so the table rehearses what a result would allow."
+        if record.status == "withdrawn":
+            return f"The authors registered {total}. No result was reported."
+        rehearses = "so the table rehearses what a result would allow"
+        return f"The authors registered {total}. No result has been reported yet, {rehearses}."
     groups = Counter(_group(one["kind"], evidence(one)) for one in assessments)
     parts = [f"{groups[words]:,} {words[groups[words] != 1]}" for words in _GROUPS.values() if groups[words]]
     sentences = [
@@ -215,14 +170,20 @@ def _amendments(record: Record) -> list[str]:
     return []
 
 
-def _uses_bound(hypothesis: Hypothesis) -> bool:
+def _cautions(record: Record) -> list[str]:
+    doubtful = [one for one in record.hypotheses if one.result and one.result.assessment["warnings"]]
+    return [f"Read {_keys(doubtful)} with the cautions given under “{DATA}”"] if doubtful else []
+
+
+def _uses_bound(record: Record, hypothesis: Hypothesis) -> bool:
     if result := hypothesis.result:
         return result.assessment["kind"] in ("bound", "open_bound")
-    return bool(hypothesis.claim and can_rehearse(hypothesis.claim) and not hypothesis.claim.effect_prior)
+    claim = hypothesis.claim
+    return bool(is_awaited(record, hypothesis) and claim and can_rehearse(claim) and not claim.effect_prior)
 
 
 def _assumption(record: Record) -> list[str]:
-    if not any(map(_uses_bound, record.hypotheses)):
+    if not any(_uses_bound(record, one) for one in record.hypotheses):
         return []
     return [
         f"“At most” is an upper bound, which supposes that {ASSUMPTION}. The probability may be far lower, so a bound "
@@ -236,10 +197,15 @@ def footnotes(record: Record) -> list[Block]:
     notes = ["The prior is the probability, as the authors judged it, that the hypothesis is true."]
     if any(one.claim and one.claim.effect_prior for one in record.hypotheses):
         notes.append("A prior on the effect is given by its median and 90% range.")
-    if any(one["kind"] == "bound" for one in results):
+    rehearsed = [one.claim for one in record.hypotheses if one.claim and is_awaited(record, one)]
+    if any(one["kind"] == "bound" for one in results) or any(
+        can_rehearse(one) and one.effect_prior for one in rehearsed
+    ):
         notes.append("The ceiling is the limit whatever effect was expected.")
     if any(is_derived(one["data"]) for one in results):
-        notes.append("A derived p comes from the interval or test statistic, and is the one used.")
+        notes.append("A derived p comes from the interval, standard error or test statistic, and is the one used.")
+    if any(one.result and has_log_se(assessment_of(one.result)) for one in record.hypotheses):
+        notes.append("The standard error (SE) of a ratio is that of its logarithm.")
     notes += [
         f"{TIMINGS[name]}: {words[0].lower()}{words[1:]}" for name, words in TIMING_MEANINGS.items() if name in timings
     ]

@@ -8,6 +8,7 @@ from reports import numbers
 from reports.blocks import Cell
 from reports.rehearsal import effect_prior_text
 from reports.wording import Voice, headline
+from reports.wording.terms import margin_text
 
 ROLES = {"primary": "Primary", "co_primary": "Co-primary", "secondary": "Secondary"}
 
@@ -32,6 +33,20 @@ def look_name(look: str) -> str:
     return "Final" if look == "final" else f"Interim {look.removeprefix('interim-')}"
 
 
+def look_phrase(look: str) -> str:
+    return "final look" if look == "final" else f"interim look {look.removeprefix('interim-')}"
+
+
+def prediction(claim: Claim, measure: str | None) -> str:
+    name = measure or claim.scale or "effect"
+    if limits := claim.margin_limits:
+        return f"A true {name} {margin_text(limits)}"
+    none = 1 if claim.scale == "ratio" else 0
+    side = {"lower": f"below {none}", "higher": f"above {none}", "either": f"other than {none}"}[claim.direction]
+    worthwhile = claim.worthwhile_effect
+    return f"A true {name} {side}" + (f"; worthwhile beyond {numbers.stated_number(worthwhile)}" if worthwhile else "")
+
+
 def measure_of(fields: dict[str, Any]) -> str | None:
     """ "mean difference (mmHg)"."""
     measure, unit = fields["measure"], fields["unit"]
@@ -53,6 +68,11 @@ def belief_cell(assessment: Assessment | None, voice: Voice) -> Cell:
     leading = headline(assessment, voice)
     caution = voice.caution if assessment["missing"] is None else ""
     return Cell(note="; ".join(filter(None, [leading.note, caution])), lead=leading.figure)
+
+
+def is_awaited(record: Record, hypothesis: Hypothesis) -> bool:
+    """Whether a result may still come, so that there is something to rehearse."""
+    return not (hypothesis.result or hypothesis.retired or record.status == "withdrawn")
 
 
 def why_unreported(record: Record, hypothesis: Hypothesis) -> str:

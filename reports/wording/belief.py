@@ -51,7 +51,7 @@ def headline(assessment: Assessment, voice: Voice) -> Headline:
     if bound is None or ceiling is None:
         return Headline("not assessable", truth, "")
     if not assessment["log_bayes_factor_bound"]:
-        return Headline(numbers.at_most(bound), truth, "the prior; may be much lower")
+        return Headline(numbers.at_most(bound), truth, "may be much lower")
     if assessment["data"]["p_relation"] == ">":
         return Headline(numbers.at_most(bound), truth, "exact p not given")
     note = f"ceiling {numbers.percent_up(ceiling)}" if numbers.is_useful_limit(ceiling) else ""
@@ -99,6 +99,8 @@ def belief_in_brief(assessment: Assessment, voice: Voice) -> list[str]:
         return sentences[: 3 if assessment["kind"] == "opposite" else 1]
     if assessment["kind"] == "opposite":
         return sentences
+    if assessment["kind"] == "open_bound":
+        return [*sentences[:2], "The probability itself may be far lower."]
     if (
         assessment["log_bayes_factor_bound"]
         and bound is not None
@@ -106,7 +108,8 @@ def belief_in_brief(assessment: Assessment, voice: Voice) -> list[str]:
         and numbers.is_useful_limit(bound)
     ):
         truth, figure = voice.of_truth(assessment["direction"]), voice.flagged(numbers.at_most(bound))
-        return [f"From a prior of {numbers.stated_percent(prior)}, the probability {truth} is {figure}."]
+        kind = "post hoc prior" if voice.timing == "post_hoc" else "prior"
+        return [f"From a {kind} of {numbers.stated_percent(prior)}, the probability {truth} is {figure}."]
     return sentences[:2]
 
 

@@ -80,10 +80,20 @@ def _p_used_text(assessment: Assessment) -> str:
     return f"{used}, two-sided" + (f", {_SOURCES[str(data['p_source'])]}" if is_derived(data) else "")
 
 
+def has_log_se(assessment: Assessment) -> bool:
+    """Whether the estimate is printed with a standard error that is not on its own scale."""
+    data = assessment["data"]
+    return assessment["scale"] == "ratio" and bool(data["se"]) and not data["ci"]
+
+
+def _se_note(assessment: Assessment) -> str:
+    return "; the SE is of its logarithm" * has_log_se(assessment)
+
+
 def data_facts(assessment: Assessment, voice: Voice) -> list[Fact]:
     data = assessment["data"]
     facts = [
-        Fact("Estimate", estimate_text(data) or "Not given"),
+        Fact("Estimate", estimate_text(data) + _se_note(assessment) or "Not given"),
         Fact("Direction", _direction_text(assessment, voice)),
         Fact("Test statistic", statistic_text(data["statistic"]) if data["statistic"] else ""),
         Fact("p as printed", p_as_printed(data) or "Not given"),

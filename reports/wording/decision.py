@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from calculations.assessment import Assessment, Decision
 from reports import numbers
-from reports.wording.belief import chance_of
-from reports.wording.terms import ASSUMPTION, VERDICTS, Voice
+from reports.wording.belief import chance_of, leading_event
+from reports.wording.terms import VERDICTS, Voice
 
 _VERDICT_SENTENCES = {
     "ruled_out": "With these costs, acting is ruled out whatever effect size was expected.",
@@ -49,7 +49,11 @@ def verdict_sentence(assessment: Assessment, voice: Voice) -> str:
     if not (decision := assessment["decision"]):
         return ""
     sentence = _WITHHELD if decision["act_withheld"] else _VERDICT_SENTENCES[decision["verdict"]]
-    return sentence.format(threshold=numbers.stated_percent(decision["threshold"]), of=of_decision(assessment, voice))
+    of, exact = of_decision(assessment, voice), assessment["exact"]
+    if exact and exact["event"] and exact["event"] != leading_event(assessment):
+        # Otherwise the figure that a reader has just seen would pass for the one that decides.
+        of += f", {numbers.percent(chance_of(exact, exact['event']))},"
+    return sentence.format(threshold=numbers.stated_percent(decision["threshold"]), of=of)
 
 
 def costs_sentence(false_positive_cost: float, false_negative_cost: float, threshold: float) -> str:
@@ -103,7 +107,12 @@ def discussion(assessment: Assessment, voice: Voice) -> list[str]:
         no_costs = "No costs were given for the two errors, so there is no verdict."
         return [_joined(errors), _joined([no_costs, *_ratios_ruling_out(assessment)])]
     costs = costs_sentence(decision["false_positive_cost"], decision["false_negative_cost"], decision["threshold"])
-    ending = [verdict_sentence(assessment, voice), *_what_would_flip(assessment, decision), *_information(decision)]
+    ending = [
+        verdict_sentence(assessment, voice),
+        *_passed_beforehand(assessment, decision),
+        *_what_would_flip(assessment, decision),
+        *_information(decision),
+    ]
     return [_joined([costs, *errors]), _joined(ending)]
 
 
@@ -124,12 +133,30 @@ def _errors(assessment: Assessment, voice: Voice) -> list[str]:
     if (exact := assessment["exact"]) and exact["event"] != "as_predicted":
         sentences.insert(0, f"The decision rests on the probability {of_decision(assessment, voice)}.")
     elif not exact and assessment["log_bayes_factor_ceiling"]:
-        sentences.append(f"Both figures suppose that {ASSUMPTION}.")
+        sentences.append("Both figures rest on the bound’s assumption.")
     return sentences
 
 
-def _times(ratio: float, *, exact: bool = False) -> str:
-    return f"{numbers.factor(math.log(ratio)) if exact else numbers.amount_up(ratio)} times"
+def _passed_beforehand(assessment: Assessment, decision: Decision) -> list[str]:
+    exact = assessment["exact"]
+    if (
+        exact
+        and decision["verdict"] == "act"
+        and chance_of(exact["before"], str(exact["event"])) > decision["threshold"]
+    ):
+        return ["The prior alone already passed it."]
+    return []
+
+
+def _costs_against(ratio: float, *, above: bool, exact: bool = False) -> str:
+    """That (cost of a false positive) / (cost of a false negative) is above or below `ratio`, told in multiples of the
+    cheaper error. A ratio from a bound is an upper limit, so it rounds up, and its inverse rounds down."""
+    errors, log_ratio, rounded = ("false positive", "false negative"), math.log(ratio), numbers.factor_up
+    if ratio < 1:
+        errors, log_ratio, rounded, above = (errors[1], errors[0]), -log_ratio, numbers.factor_down, not above
+    times = (numbers.factor if exact else rounded)(log_ratio)
+    side = "more" if above else "less"
+    return f"a {errors[0]} cost {side} than {f'{times} times as much as ' * (times != '1')}a {errors[1]}"
 
 
 def _ratios_ruling_out(assessment: Assessment) -> list[str]:
@@ -137,19 +164,15 @@ def _ratios_ruling_out(assessment: Assessment) -> list[str]:
     if assessment["exact"]:
         if not ratios["exact"]:
             return []
-        times = _times(ratios["exact"], exact=True)
-        return [f"Acting would be unjustified if a false positive cost more than {times} as much as a false negative."]
+        return [f"Acting would be unjustified if {_costs_against(ratios['exact'], above=True, exact=True)}."]
     if not ratios["bound"] or not numbers.is_useful_limit(assessment["posterior_at_most"] or 1):
-        return ["No cost ratio would rule acting out on this result, and an upper bound can never justify it."]
-    condition = f"if a false positive cost more than {_times(ratios['bound'])} as much as a false negative"
+        return ["With no upper limit, no cost ratio can be shown to rule acting out."]
+    unjustified = _costs_against(ratios["bound"], above=True)
     if not ratios["ceiling"]:
-        return [f"Acting would be unjustified {condition}."]
-    if _times(ratios["ceiling"]) == _times(ratios["bound"]):
-        return [f"Acting would be ruled out {condition}."]
-    return [
-        f"Acting would be unjustified {condition}, and ruled out whatever effect was expected at more than "
-        f"{_times(ratios['ceiling'])}."
-    ]
+        return [f"Acting would be unjustified if {unjustified}."]
+    if (ruled_out := _costs_against(ratios["ceiling"], above=True)) == unjustified:
+        return [f"Acting would be ruled out if {ruled_out}."]
+    return [f"Acting would be unjustified if {unjustified}, and ruled out whatever effect was expected if {ruled_out}."]
 
 
 def _what_would_flip(assessment: Assessment, decision: Decision) -> list[str]:
@@ -157,15 +180,13 @@ def _what_would_flip(assessment: Assessment, decision: Decision) -> list[str]:
     if decision["basis"] == "exact":
         if not ratios["exact"] or decision["act_withheld"]:
             return []
-        side = "more" if decision["verdict"] == "act" else "less"
-        times = _times(ratios["exact"], exact=True)
-        return [f"The verdict would flip if a false positive cost {side} than {times} as much as a false negative."]
+        costs = _costs_against(ratios["exact"], above=decision["verdict"] == "act", exact=True)
+        # With hindsight no cost ratio leads to "act".
+        change = "probability would pass the threshold" if assessment["chosen_unblinded"] else "verdict would flip"
+        return [f"The {change} if {costs}."]
     if decision["verdict"] in ("not_ruled_out", "no_evidence") or not ratios["bound"]:
         return _ratios_ruling_out(assessment)
-    return [
-        f"The bound would reach the threshold only if a false positive cost no more than {_times(ratios['bound'])} as "
-        "much as a false negative."
-    ]
+    return [f"The bound would pass the threshold only if {_costs_against(ratios['bound'], above=False)}."]
 
 
 def _information(decision: Decision) -> list[str]:

@@ -134,7 +134,7 @@ def exact(owner):
 
 
 def unsealed(owner):
-    return draft(owner, hypothesis(**PLAN), {"key": "H2"})
+    return draft(owner, hypothesis(**PLAN))
 
 
 def withdrawn(owner):

@@ -104,7 +104,7 @@ def test_without_costs_the_ratios_that_would_rule_acting_out_are_given():
     assert (
         "No costs were given for the two errors, so there is no verdict. Acting would be unjustified if a false "
         "positive cost more than 1.06 times as much as a false negative, and ruled out whatever effect was expected "
-        "at more than 2.93 times."
+        "if a false positive cost more than 2.93 times as much as a false negative."
     ) in explained(prior=0.3, p=0.05)
 
 

@@ -1,0 +1,115 @@
+"""The summary table: a row for each hypothesis, reported or not, in the order of registration."""
+
+from collections.abc import Sequence
+
+from calculations import threshold
+from calculations.assessment import Data
+from registry.record import Hypothesis, Record
+from reports import numbers
+from reports.blocks import Cell, Column, Table
+from reports.presenter.amendments import amendment_effect
+from reports.presenter.hypothesis import tags_of
+from reports.presenter.terms import (
+    assessment_of,
+    belief_cell,
+    excerpt,
+    is_awaited,
+    look_phrase,
+    measure_of,
+    prediction,
+    prior_cell,
+    voice_of,
+    why_unreported,
+)
+from reports.rehearsal import can_rehearse, rehearsal_clause
+from reports.wording import TIMINGS, estimate_text, evidence, p_as_printed, verdict_label
+from reports.wording.data import is_derived, p_as_used
+
+_FINDINGS = [
+    Column("Hypothesis", 25),
+    Column("Prior", 11),
+    Column("Estimate (95% CI)", 18),
+    Column("p", 10),
+    Column("Probability after the result", 17),
+    Column("Reading", 19),
+]
+_PLAN = [
+    Column("Hypothesis", 30),
+    Column("Predicts", 23),
+    Column("Prior", 14),
+    Column("Threshold for acting", 11),
+    Column("Result", 22),
+]
+# A longer estimate goes on a line above its interval, so that the interval is not broken.
+_LETTERS_AN_ESTIMATE = 20
+
+
+def summary_table(record: Record, hypotheses: Sequence[Hypothesis]) -> Table:
+    if any(one.result for one in record.hypotheses):
+        return Table("", _FINDINGS, [_finding(record, one) for one in hypotheses])
+    return Table("", _PLAN, [_planned(record, one) for one in hypotheses])
+
+
+def _name(hypothesis: Hypothesis) -> Cell:
+    tags = [tag for tag in tags_of(hypothesis) if tag != TIMINGS["prospective"]]
+    statement = excerpt(hypothesis.counted.fields["statement"] or "", 130)
+    return Cell(statement, " · ".join(tags), hypothesis.key, key=hypothesis.key)
+
+
+def _prior(hypothesis: Hypothesis) -> Cell:
+    stated, notes = hypothesis.counted.fields["prior"], []
+    if hypothesis.claim and stated and stated != hypothesis.prior:
+        notes.append(f"capped from {numbers.stated_percent(stated)}")
+    if amendment_effect(hypothesis):
+        notes.append("amended")
+    return prior_cell(hypothesis.claim, "; ".join(notes))
+
+
+def _rehearsed(record: Record, hypothesis: Hypothesis) -> str:
+    claim = hypothesis.claim
+    if not (claim and can_rehearse(claim) and is_awaited(record, hypothesis)):
+        return ""
+    return voice_of(hypothesis).flagged(rehearsal_clause(claim) + ", the ceiling" * bool(claim.effect_prior))
+
+
+def _planned(record: Record, hypothesis: Hypothesis) -> list[Cell]:
+    fields, claim = hypothesis.counted.fields, hypothesis.claim
+    return [
+        _name(hypothesis),
+        Cell(prediction(claim, excerpt(measure_of(fields) or "", 40)) if claim and fields["direction"] else "–"),
+        _prior(hypothesis),
+        Cell(numbers.stated_percent(threshold(*claim.costs)) if claim and claim.costs else "No costs"),
+        Cell(why_unreported(record, hypothesis), _rehearsed(record, hypothesis)),
+    ]
+
+
+def _finding(record: Record, hypothesis: Hypothesis) -> list[Cell]:
+    start = [_name(hypothesis), _prior(hypothesis)]
+    if not (result := hypothesis.result):
+        missing = Cell(why_unreported(record, hypothesis), _rehearsed(record, hypothesis))
+        return [*start, Cell("–"), Cell("–"), Cell("–"), missing]
+    assessment = assessment_of(result)
+    data = assessment["data"]
+    estimate = estimate_text(data, with_level=False)
+    notes = [
+        estimate and excerpt(measure_of(hypothesis.counted.fields) or "", 40),
+        result.look != "final" and look_phrase(result.look),
+        result.fields["supersedes"] and "corrected",
+    ]
+    if len(estimate) > _LETTERS_AN_ESTIMATE:
+        estimate = estimate.replace(" (", "\n(")
+    return [
+        *start,
+        Cell(estimate or "Not given", "; ".join(filter(None, notes))),
+        _p(data),
+        belief_cell(assessment, voice_of(hypothesis)),
+        Cell(evidence(assessment), verdict_label(assessment)),
+    ]
+
+
+def _p(data: Data) -> Cell:
+    printed, _, remarks = p_as_printed(data).partition(", ")
+    if not is_derived(data):
+        return Cell(printed or "Not given", remarks)
+    used = p_as_used(data).removeprefix("p = ")
+    return Cell(printed, "; ".join(filter(None, [remarks, f"derived {used}"]))) if printed else Cell(used, "derived")
