@@ -69,6 +69,9 @@ def hypothesis_json(hypothesis: Hypothesis) -> Json:
 
 def result_json(result: Result, hypothesis: Hypothesis) -> Json:
     concerns, combined = hypothesis.counted.fields["concerns"], result.combined
+    if combined and (pooled := combined["assessment"]):
+        timing = "retrospective" if pooled["chosen_unblinded"] else hypothesis.timing
+        combined = combined | {"assessment": pooled | {"summary": wording.summary(pooled, concerns, timing)}}
     summary = wording.summary(result.assessment, concerns=concerns, timing=hypothesis.timing)
     return {
         "id": result.id,

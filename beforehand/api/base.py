@@ -8,6 +8,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from pydantic import ValidationError
 from rest_framework.authentication import BaseAuthentication
+from rest_framework.exceptions import UnsupportedMediaType
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
@@ -16,7 +17,7 @@ from accounts.tokens import Bearer, find_bearer
 from beforehand.api import idempotency
 from beforehand.api.bodies import JsonParser
 from beforehand.api.paging import Query
-from beforehand.api.problems import Unauthorised, problem_for
+from beforehand.api.problems import Unauthorised, problem, problem_for
 from registry.errors import Fault, Invalid, NotFound
 from registry.permissions import Access, Viewer, access_to
 
@@ -71,6 +72,8 @@ class ApiView(APIView):
         return HttpResponse(status=204)
 
     def handle_exception(self, exc: Exception) -> Any:
+        if isinstance(exc, UnsupportedMediaType):
+            return problem(415, f"Send the body with `Content-Type: {self.parser_classes[0].media_type}`.")
         response = problem_for(exc)
         if response is None:
             raise exc
@@ -132,7 +135,11 @@ def operation(
             run = partial(handler, view, request, **kwargs)
             if not writes:
                 return run()
-            request.data  # noqa: B018  A slow upload must arrive before any lock is taken.
+            # Read now, so that a long body is parsed before any lock is taken.
+            if request.data and body is None and form is None:
+                raise Invalid("This route takes no body. Send the request without one.")
+            if form and not request.data:
+                raise Invalid("Attach the file in a multipart field called `file`.", "/file")
             if view.is_dry_run:
                 return idempotency.rehearse(run)
             key = request.META.get("HTTP_IDEMPOTENCY_KEY")

@@ -12,12 +12,13 @@ from beforehand.api.problems import problem
 Respond = Callable[[HttpRequest], HttpResponseBase]
 
 PREFIX = "/api/"
+_PAGES = "/api/v1/docs/"
 _POLICY = "default-src 'none'; frame-ancestors 'none'"
 
 
 def shortcut(get_response: Respond) -> Respond:
     def respond(request: HttpRequest) -> HttpResponseBase:
-        if not request.path_info.startswith(PREFIX):
+        if not request.path_info.startswith(PREFIX) or request.path_info.startswith(_PAGES):
             return get_response(request)
         response = _call_view(request)
         response.headers.setdefault("Cache-Control", "private, no-cache")

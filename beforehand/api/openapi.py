@@ -16,6 +16,7 @@ from beforehand.api.idempotency import KEPT_FOR, LONGEST_KEY
 
 Schema = dict[str, Any]
 
+_REFERENCE = "#/components/schemas/{model}"
 _TEXT = {"type": "string"}
 _WHOLE = {"type": "integer", "minimum": 0}
 _REFUSALS = {
@@ -32,9 +33,28 @@ _REFUSALS = {
 }
 
 
-class _WithoutTitles(GenerateJsonSchema):
+_PATH_PARAMETERS = {
+    "trial_id": "The trial's `id`. With a Reviewer-Link header, `-` stands for the link's own trial.",
+    "key": "The hypothesis's key.",
+    "hypothesis": "The hypothesis's key.",
+    "sha256": "The file's digest, in hexadecimal.",
+    "token": "The secret in the expert's private link.",
+    "number": "The version's number, from 1.",
+    "name": "The chart's name.",
+}
+
+
+class _Plain(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
+
+    def default_schema(self, schema: Any) -> Schema:
+        # In a change, leaving a field out keeps it and null clears it, so null is no default.
+        described = super().default_schema(schema)
+        return {name: value for name, value in described.items() if (name, value) != ("default", None)}
+
+    def normalize_name(self, name: str) -> str:
+        return super().normalize_name(re.sub(r"^Page\[(\w+)\]", r"\1Page", name))
 
 
 class OperationSchema(AutoSchema):
@@ -45,9 +65,9 @@ class OperationSchema(AutoSchema):
         handler = getattr(self.view, method.lower())
         declared: Operation = handler.operation
         described = {
-            "operationId": re.sub(r"\W+", "_", declared.summary.lower()).strip("_"),
+            "operationId": re.sub(r"\W+", "_", declared.summary.lower().replace("'", "")).strip("_"),
             "summary": declared.summary,
-            "tags": [getattr(self.view, "tag", None) or re.findall(r"\w+", path.removeprefix("/api/v1"))[0]],
+            "tags": [getattr(self.view, "tag", None) or self.view.__module__.split(".")[2]],
             "security": [{"token": []}] if declared.needs_token else [{}, {"token": []}, {"reviewerLink": []}],
             "parameters": self._parameters(declared, path, path_regex, method),
             "responses": self._responses(declared, method),
@@ -63,14 +83,19 @@ class OperationSchema(AutoSchema):
 
     def _parameters(self, declared: Operation, path: str, route: str, method: str) -> list[Schema]:
         parameters = [
-            _parameter(name, "path", _WHOLE if f"<int:{name}>" in route else _TEXT, required=True)
+            _parameter(
+                name,
+                "path",
+                _WHOLE if f"<int:{name}>" in route else _TEXT | {"minLength": 1},
+                _PATH_PARAMETERS.get(name, "The `id` of a row of the list."),
+                required=True,
+            )
             for name in re.findall(r"{(\w+)}", path)
         ]
         query = self._inline(declared.query, "validation")
         for name, schema in query["properties"].items():
-            if "anyOf" in schema and schema.get("default") is None:
+            if "anyOf" in schema:
                 # A query string cannot say null: the parameter is left out.
-                schema.pop("default", None)
                 options = [option for option in schema.pop("anyOf") if option != {"type": "null"}]
                 schema |= options[0] if len(options) == 1 else {"anyOf": options}
             required = name in query.get("required", ())
@@ -85,7 +110,7 @@ class OperationSchema(AutoSchema):
         if declared.conditional and method == "GET":
             parameters.append(_parameter("If-None-Match", "header", _TEXT, "Answer 304 if this ETag still holds."))
         elif declared.conditional:
-            parameters.append(_parameter("If-Match", "header", _TEXT, "Write only if the trial still has this ETag."))
+            parameters.append(_parameter("If-Match", "header", _TEXT, "Write only if this ETag still holds."))
         return parameters
 
     def _responses(self, declared: Operation, method: str) -> Schema:
@@ -97,14 +122,20 @@ class OperationSchema(AutoSchema):
         responses = {status: self._response(status, kind) for status, kind in answers.items()}
         if declared.writes and 201 in answers and 200 not in declared.answers:
             responses[200]["description"] = "A dry run: what would have been created."
-        content = {problems.MEDIA_TYPE: {"schema": self._describe(problems.Problem, "serialization")}}
-        for status, description in _REFUSALS.items():
+        for status in _REFUSALS:
             if (status == 412 and not declared.conditional) or (status in (412, 415) and method == "GET"):
                 continue
-            responses.setdefault(status, {"description": description, "content": content})
-        for status in (429, 503):
-            responses[status]["headers"] = {"Retry-After": {"schema": {"type": "integer"}}}
+            responses.setdefault(status, self._refusal(status))
         return {str(status): responses[status] for status in sorted(responses)}
+
+    def _refusal(self, status: int) -> Schema:
+        response = self._response(status, problems.Problem) | {"description": _REFUSALS[status]}
+        if status in (429, 503):
+            response["headers"] = {"Retry-After": {"required": True, "schema": {"type": "integer"}}}
+        name = f"Problem{status}"
+        component = ResolvedComponent(name, "responses", response, name)
+        self.registry.register_on_missing(component)
+        return component.ref
 
     def _response(self, status: int, kind: Any) -> Schema:
         response: Schema = {"description": HTTPStatus(status).phrase}
@@ -120,15 +151,24 @@ class OperationSchema(AutoSchema):
         return self._inline(list[kind], mode)["items"]
 
     def _inline(self, kind: Any, mode: JsonSchemaMode) -> Schema:
-        schema = TypeAdapter(kind).json_schema(
-            ref_template="#/components/schemas/{model}", mode=mode, schema_generator=_WithoutTitles
-        )
-        for name, definition in schema.pop("$defs", {}).items():
+        schema = TypeAdapter(kind).json_schema(ref_template=_REFERENCE, mode=mode, schema_generator=_Plain)
+        definitions = schema.pop("$defs", {})
+        for name, definition in (definitions | _hoisted(definitions)).items():
             component = ResolvedComponent(name, ResolvedComponent.SCHEMA, definition, name)
             self.registry.register_on_missing(component)
             if self.registry[component].schema != definition:
                 raise TypeError(f"Two different types are both called {name} in the API's schema")
         return schema
+
+
+def _hoisted(definitions: Schema) -> Schema:
+    """Gives back their names to the models that pydantic writes out in place, those marked SkipValidation."""
+    hoisted = {}
+    for definition in definitions.values():
+        for field in definition.get("properties", {}).values():
+            if name := field.get("items", {}).get("title"):
+                hoisted[name], field["items"] = field["items"], {"$ref": _REFERENCE.format(model=name)}
+    return hoisted
 
 
 def _parameter(name: str, place: str, schema: Schema, description: str = "", required: bool = False) -> Schema:

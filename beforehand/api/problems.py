@@ -41,16 +41,19 @@ class PreconditionFailed(Refusal):
     status = 412
 
 
-def problem(status: int, faults: str | Iterable[Fault], **extensions: object) -> HttpResponse:
-    errors = [Fault("", faults)] if isinstance(faults, str) else list(faults)
-    document = {
+def problem_document(status: int, errors: list[Fault]) -> dict[str, object]:
+    return {
         "type": "about:blank",
         "title": HTTPStatus(status).phrase,
         "status": status,
-        "detail": errors[0].detail if len(errors) == 1 else f"There are {len(errors)} faults, listed in errors.",
+        "detail": errors[0].detail if len(errors) == 1 else f"There are {len(errors):,} faults, listed in errors.",
         "errors": errors,
-        **extensions,
     }
+
+
+def problem(status: int, faults: str | Iterable[Fault], **extensions: object) -> HttpResponse:
+    errors = [Fault("", faults)] if isinstance(faults, str) else list(faults)
+    document = problem_document(status, errors) | extensions
     response = HttpResponse(orjson.dumps(document), status=status, content_type=MEDIA_TYPE)
     if status == 401:
         response["WWW-Authenticate"] = "Bearer"

@@ -1,24 +1,25 @@
-"""The OpenAPI schema, and a page on which to browse and try it."""
+"""The OpenAPI schema."""
 
 from functools import cache
+from typing import Any, Literal
 
-from django.http import HttpRequest, HttpResponse
-from django.template.loader import render_to_string
-from django.views.decorators.http import require_safe
+from django.http import HttpResponse
 from rest_framework.request import Request
 
 from beforehand.api.base import ApiView, operation
 from beforehand.api.bodies import answer, to_json
+from beforehand.api.paging import Query
+from beforehand.api.records import examples
 
-_POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; font-src 'self'; "
-    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
-)
+
+class SchemaQuery(Query):
+    format: Literal["json"] = "json"
 
 
 class SchemaView(ApiView):
-    @operation("Read this schema", answers={200: dict})
+    @operation("Read the schema", query=SchemaQuery, answers={200: dict})
     def get(self, request: Request) -> HttpResponse:
+        """OpenAPI 3.1, from which a client can be generated."""
         return answer(schema_bytes())
 
 
@@ -26,11 +27,7 @@ class SchemaView(ApiView):
 def schema_bytes() -> bytes:
     from drf_spectacular.generators import SchemaGenerator
 
-    return to_json(SchemaGenerator().get_schema(public=True))
-
-
-@require_safe
-def docs(request: HttpRequest) -> HttpResponse:
-    response = HttpResponse(render_to_string("api/docs.html"))
-    response["Content-Security-Policy"] = _POLICY
-    return response
+    schema: dict[str, Any] = SchemaGenerator().get_schema(public=True)
+    for name, example in examples.answers().items():
+        schema["components"]["schemas"][name]["examples"] = [example]
+    return to_json(schema)

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from beforehand.api import schema
+from beforehand.api import reference, schema
 
 app_name = "api"
 
@@ -11,5 +11,6 @@ urlpatterns = [
     path("", include("beforehand.api.reports")),
     path("", include("beforehand.api.log")),
     path("schema/", schema.SchemaView.as_view(), name="schema"),
-    path("docs/", schema.docs, name="docs"),
+    path("docs/", reference.reference, name="docs"),
+    path("docs/console/", reference.console, name="console"),
 ]

@@ -18,6 +18,25 @@ SPECTACULAR_SETTINGS = {
         "Public records need no token. Errors are RFC 9457 problem documents that list every fault at once, and an "
         "unknown field or parameter is an error. Every write takes `Idempotency-Key` and `?dry_run=true`."
     ),
+    "TAGS": [
+        {"name": name, "description": description}
+        for name, description in {
+            "trials": "Start, find and read records.",
+            "sealing": "Each of these acts is an event in the log, and answers with the trial as it then stands.",
+            "results": "Append-only. Each result is stored with its assessment.",
+            "calculations": "The maths alone. These need no token, and store nothing.",
+            "drafting": "Shape a plan piece by piece: a new trial's, or the next amendment of a sealed one.",
+            "panels": "Ask experts for a prior, each through a private link.",
+            "imports": "Tables of hypotheses and results, and ClinicalTrials.gov records.",
+            "people": "Members, invitations and reviewer links.",
+            "reviewing": "What was sealed when, and what changed.",
+            "reports": "The PDF, and the pieces of it that go into a paper.",
+            "exports": "One trial or the whole public registry, as a file.",
+            "log": "Checkpoints, keys and proofs, to check a record without trusting the registry.",
+            "account": "The token's own account.",
+            "schema": "This description, for programs.",
+        }.items()
+    ],
     "OAS_VERSION": "3.1.0",
     "POSTPROCESSING_HOOKS": [],
     "APPEND_COMPONENTS": {

@@ -30,7 +30,7 @@ def _json_lines(records: Iterable[Record]) -> Iterator[bytes]:
 
 
 class Download(ApiView):
-    tag = "data out"
+    tag = "exports"
 
 
 class RegistryAsJsonLines(Download):

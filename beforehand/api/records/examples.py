@@ -1,4 +1,10 @@
-"""Request bodies shown in the schema. Tests send each one."""
+"""Examples shown in the schema. Tests send each request body."""
+
+from beforehand.api.problems import problem_document
+from registry.errors import Fault
+from registry.inputs.base import missing
+from registry.inputs.calculation import calculate
+from reports.tools.calculation import worded
 
 HYPOTHESIS = {
     "key": "H1",
@@ -15,3 +21,13 @@ AMENDMENT = DECLARATION | {"hypotheses": [{"key": "H1", "prior": 0.4}]}
 RESULT = {"hypothesis": "H1", "p": "<0.001", "estimate": 0.75, "ci": [0.64, 0.89]}
 DECISION = {"decision": "Go on to phase III.", "acted_on": ["H1"]}
 PANEL = {"rule": "linear", "panellists": [{"name": "First expert"}, {"name": "Second expert", "weight": 2}]}
+
+
+def answers() -> dict[str, object]:
+    """By their names in the schema. They are computed, so that no figure in an example can go stale."""
+    numbers = {name: value for name, value in RESULT.items() if name != "hypothesis"}
+    faults = [Fault(f"/hypotheses/0/{name}", missing(name)) for name in ("direction", "justification")]
+    return {
+        "Assessment": worded(calculate(HYPOTHESIS | numbers).assessment, None),
+        "Problem": problem_document(400, faults),
+    }

@@ -18,7 +18,7 @@ act = partial(operation, answers={200: shapes.Trial}, writes=True, conditional=T
 
 
 class Act(ApiView):
-    tag = "sealing and after"
+    tag = "sealing"
 
     def carry_out(self, action: Callable[..., object], status: int = 200, **arguments: Any) -> HttpResponse:
         with if_unchanged(self):

@@ -32,6 +32,8 @@ class InvitationAnswer(Input):
 
 
 class Mine(ApiView):
+    tag = "account"
+
     @property
     def account(self) -> User:
         return cast(User, self.viewer.user)  # every route here needs a token

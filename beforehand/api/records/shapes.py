@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from beforehand.api.assessment import Assessment
 from calculations.timing import DataSeen, Timing
@@ -12,6 +12,8 @@ from registry.inputs.result import ResultInput
 from registry.inputs.trial import Details
 
 Json = dict[str, Any]
+# What may be left out of a request is always there in an answer.
+WHOLE = ConfigDict(json_schema_serialization_defaults_required=True)
 
 
 class File(BaseModel):
@@ -21,10 +23,21 @@ class File(BaseModel):
     size: int
 
 
+class Combined(BaseModel):
+    """A result pooled with the linked trials, each counted once, under the earliest prior."""
+
+    prior_from: Json | None
+    trials: list[Json]
+    left_out: list[Json] = Field(description="Linked trials that could not be pooled, each with the reason.")
+    assessment: Assessment | None = Field(description="Null if no linked trial could be pooled.")
+
+
 class Result(ResultInput):
+    model_config = WHOLE
+
     id: str
     assessment: Assessment = Field(description="As made on the day, under its `method_version`.")
-    combined: Json | None = Field(description="The same together with linked trials, where any are pooled.")
+    combined: Combined | None
     version: int = Field(description="The version whose prior was used.")
     recorded_at: datetime
     leaf_hash: str | None
@@ -49,6 +62,8 @@ class SealedPanel(BaseModel):
 
 
 class HypothesisFields(HypothesisChange):
+    model_config = WHOLE
+
     links: list[Json] | None = None  # type: ignore[assignment]  # a nameless view blanks their trials
 
 
@@ -81,6 +96,8 @@ class TeamDecision(BaseModel):
 
 
 class Trial(Details):
+    model_config = WHOLE
+
     id: str | None = Field(description="Null through a reviewer link that hides names.")
     status: Literal["draft", "sealed", "stopped", "withdrawn"]
     version: int = Field(description="0 for a draft.")
@@ -149,6 +166,8 @@ class Version(BaseModel):
 
 class Draft(Details):
     """The plan as it would be sealed: the latest version, if there is one, under the unsealed changes."""
+
+    model_config = WHOLE
 
     hypotheses: list[HypothesisFields]
     files: list[File] = Field(description="Those not yet sealed.")

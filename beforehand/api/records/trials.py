@@ -41,6 +41,8 @@ def shown_now(view: ApiView, status: int = 200) -> HttpResponse:
 
 
 class Trials(ApiView):
+    tag = "trials"
+
     @operation("List trials", query=TrialQuery, answers={200: shapes.TrialPage})
     def get(self, request: Request) -> HttpResponse:
         """Sealed trials, newest first. A search gives the newest 1,000 matches, those matching in the title first.
@@ -66,6 +68,8 @@ class Trials(ApiView):
 
 
 class OneTrial(ApiView):
+    tag = "trials"
+
     @operation("Read a trial", answers={200: shapes.Trial | shapes.Stub}, conditional=True)
     def get(self, request: Request, trial_id: str) -> HttpResponse:
         """To outsiders a draft is 404, and an embargoed or hidden record is a stub."""

@@ -9,6 +9,7 @@ from django.urls import resolve
 
 from accounts.tokens import issue_token
 from beforehand.api import schema
+from tests.servers import installation
 
 ROOT = "/api/v1/"
 
@@ -21,6 +22,8 @@ def openapi():
 @cache
 def validator(route, method, status):
     described = openapi()["paths"][route][method]["responses"][str(status)]
+    if "$ref" in described:
+        described = openapi()["components"]["responses"][described["$ref"].rpartition("/")[2]]
     [content] = described["content"].values()
     return jsonschema_rs.Draft202012Validator({**content["schema"], "components": openapi()["components"]})
 
@@ -84,3 +87,18 @@ def api(owner):
 @pytest.fixture
 def anyone(db):
     return Api()
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    """A real server, which its tests share."""
+    with installation(tmp_path_factory.mktemp("api"), RATE_LIMITS="off") as site:
+        site.server, site.secret = site.serve(), site.token()
+        yield site
+
+
+@pytest.fixture(scope="session")
+def http(site):
+    with site.server.client(site.secret) as client:
+        client.base_url = site.server.url + ROOT
+        yield client
