@@ -11,7 +11,6 @@ from registry.errors import NotFound
 from registry.reading import read_record
 from registry.siblings import Sibling, read_siblings
 from reports.record_json import versions_json
-from reports.review import Review, read_review
 from reports.trail import TrailEntry, read_trail
 
 
@@ -47,10 +46,3 @@ class Siblings(History):
     def get(self, request: Request, trial_id: str) -> HttpResponse:
         """Other records that cite one of this record's outside ids."""
         return page_of(request, self.query, read_siblings(self.access()), vars)
-
-
-class TrialReview(History):
-    @operation("Review a trial", answers={200: Review})
-    def get(self, request: Request, trial_id: str) -> HttpResponse:
-        """What the reviewer's page says. `problems` lists wherever the stored record differs from the log."""
-        return answer(read_review(self.access()))

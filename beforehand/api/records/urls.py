@@ -16,7 +16,6 @@ _under_a_trial = [
     path("versions/", history.Versions.as_view(), name="versions"),
     path("versions/<int:number>/", history.OneVersion.as_view(), name="version"),
     path("audit/", history.Trail.as_view(), name="audit"),
-    path("review/", history.TrialReview.as_view(), name="review"),
     path("siblings/", history.Siblings.as_view(), name="siblings"),
     path("draft/", drafts.Draft.as_view(), name="draft"),
     path("draft/seal/", drafts.SealAmendment.as_view(), name="seal_amendment"),
