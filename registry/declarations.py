@@ -40,7 +40,9 @@ def _limits(trial: Trial, plan: WorkingPlan, signer: User) -> Iterator[tuple[str
                 yield "unblinded", "signer_had_access"
             yield "blinded", "interim_look"
 
-    siblings = citing_the_same(trial, plan.details["outside_ids"] or ()).filter(trial__member__user=signer)
+    # Anyone can cite this trial's id and add the signer to their record, so only a role that was taken up counts.
+    citing = citing_the_same(trial, plan.details["outside_ids"] or ())
+    siblings = citing.filter(trial__member__user=signer, trial__member__joined=True)
     if Result.objects.filter(trial__in=siblings.values("trial")).exists():
         yield "unblinded", "sibling_result"
     if plan.results_posted:

@@ -1,7 +1,7 @@
 """Who sees what, and who may do what. Pages, the API, search, exports, PDFs and bundles all ask here."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Literal
@@ -14,7 +14,7 @@ from accounts.models import User
 from registry import secret_links
 from registry.errors import Forbidden, NotFound
 from registry.inputs.result import FINAL
-from registry.models import ReviewerLink, Trial
+from registry.models import Result, ReviewerLink, Trial
 from registry.tables import placeholders, select_one
 
 Act = Literal["edit", "submit", "submit_interim", "manage"]
@@ -48,10 +48,13 @@ class Access:
     roles: frozenset[str]
     stub: bool  # only its id, outside ids, seal date and embargo end
     nameless: bool = False
+    # An owner can add anyone, so a role counts against a person's declarations only once they have joined.
+    # Until then it shows them no result that the public cannot see.
+    joined: bool = True
 
     @property
     def sees_closed_results(self) -> bool:
-        return "analyst" in self.roles
+        return "analyst" in self.roles and self.joined
 
     @property
     def audience(self) -> str:
@@ -82,32 +85,43 @@ def is_open(look: str, *, has_final: bool, status: str) -> bool:
     return look == FINAL or has_final or status in ("stopped", "withdrawn")
 
 
-def _decide(trial: Trial, viewer: Viewer, roles: frozenset[str], link: ReviewerLink | None = None) -> Access | None:
+def _decide(trial: Trial, viewer: Viewer, roles: Mapping[str, bool], link: ReviewerLink | None = None) -> Access | None:
     if trial.status == "draft" and not roles:
         return None
-    stub = not roles and (trial.hidden or (link is None and is_embargoed(trial)))
-    return Access(trial, viewer, roles, stub, nameless=link is not None and link.nameless)
+    joined = all(roles.values())
+    is_insider = bool(roles) and (joined or not trial.reported_count)
+    stub = not is_insider and (trial.hidden or (link is None and is_embargoed(trial)))
+    return Access(trial, viewer, frozenset(roles), stub, nameless=link is not None and link.nameless, joined=joined)
 
 
-def _roles(viewer: Viewer, trials: Sequence[Trial]) -> dict[int, set[str]]:
+def awaits_joining(access: Access) -> bool:
+    """Whether the viewer's roles would show them results that are kept back until they join."""
+    if access.joined:
+        return False
+    interim = Result.objects.filter(trial=access.trial).exclude(look=FINAL)
+    return access.stub or ("analyst" in access.roles and interim.exists())
+
+
+def _roles(viewer: Viewer, trials: Sequence[Trial]) -> dict[int, dict[str, bool]]:
+    """For each trial, the viewer's roles, and whether they have joined."""
     keys = [trial.pk for trial in trials if viewer.token_scope != "results" or viewer.token_trial == trial.public_id]
-    roles: dict[int, set[str]] = {}
+    roles: dict[int, dict[str, bool]] = {}
     if viewer.user is not None and keys:
         with connection.cursor() as cursor:
             cursor.execute(
-                "SELECT trial_id, role FROM registry_member"
+                "SELECT trial_id, role, joined FROM registry_member"
                 f" WHERE trial_id IN ({placeholders(keys)}) AND user_id = %s AND ended_at IS NULL",
                 [*keys, viewer.user.pk],
             )
-            for key, role in cursor.fetchall():
-                roles.setdefault(key, set()).add(role)
+            for key, role, joined in cursor.fetchall():
+                roles.setdefault(key, {})[role] = bool(joined)
     return roles
 
 
 def accesses_to(trials: Sequence[Trial], viewer: Viewer) -> list[Access]:
     """Access to each of many trials, in one query. Those that the viewer may not know of are left out."""
     roles = _roles(viewer, trials)
-    decided = (_decide(trial, viewer, frozenset(roles.get(trial.pk, ()))) for trial in trials)
+    decided = (_decide(trial, viewer, roles.get(trial.pk, {})) for trial in trials)
     return [access for access in decided if access]
 
 
@@ -127,11 +141,7 @@ def access_to(trial_id: str | None, viewer: Viewer, *, lock: bool = False) -> Ac
     if viewer.link_token is not None:
         links = ReviewerLink.objects.select_related("trial").filter(revoked_at=None)
         link = links.filter(token_hash=secret_links.digest(viewer.link_token)).first()
-        if (
-            link
-            and trial_id in (None, link.trial.public_id)
-            and (access := _decide(link.trial, viewer, frozenset(), link))
-        ):
+        if link and trial_id in (None, link.trial.public_id) and (access := _decide(link.trial, viewer, {}, link)):
             return access
         raise NotFound("This reviewer link does not work. It may have been revoked: ask the authors for a new one.")
     for access in accesses_to([find_trial(trial_id or "", lock=lock)], viewer):
@@ -145,6 +155,8 @@ def unrestricted(trial: Trial) -> Access:
 
 
 def check_can_read(access: Access) -> None:
+    if access.stub and access.roles:
+        raise Forbidden("You were added to this trial, and have not yet joined it. Join from its “Manage” page.")
     if access.stub and access.trial.hidden:
         raise Forbidden("The registry's staff have hidden this record.")
     if access.stub:

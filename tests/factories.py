@@ -4,9 +4,10 @@ from datetime import timedelta
 
 from accounts.models import User
 from registry.actions.drafting import create_trial
-from registry.actions.members import add_member, create_reviewer_link
+from registry.actions.members import add_member, create_reviewer_link, join_trial
 from registry.actions.results import submit_results
 from registry.actions.sealing import amend_trial, seal_trial
+from registry.models import Member
 from registry.permissions import ANYONE, Viewer, access_to, today
 from registry.reading import read_record
 
@@ -63,9 +64,11 @@ def report(trial_id, by, key="H1", **fields):
     return stored
 
 
-def member(trial_id, owner, role, who=None):
+def member(trial_id, owner, role, who=None, joined=True):
     who = who or person(role)
-    add_member(trial_id=trial_id, fields={"email": who.user.email, "role": role}, by=owner)
+    added = add_member(trial_id=trial_id, fields={"email": who.user.email, "role": role}, by=owner)
+    if joined and isinstance(added, Member):
+        join_trial(trial_id=trial_id, by=who)
     return who
 
 

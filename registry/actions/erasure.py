@@ -39,7 +39,7 @@ def _leave(trial: Trial, user: User) -> None:
     if members.filter(role="owner").exists():
         return
     if heir := members.filter(role="editor").first():
-        Member.objects.create(trial=trial, user=heir.user, role="owner")
+        Member.objects.create(trial=trial, user=heir.user, role="owner", joined=heir.joined)
         note(trial, None, "member_added", user=heir.user_id, role="owner")
     elif trial.status == "draft":
         trial.delete()

@@ -13,12 +13,12 @@ from accounts import mail
 from accounts.models import User
 from accounts.verification import has_trusted_email
 from registry import permissions, secret_links
-from registry.actions.steps import begin, note
+from registry.actions.steps import begin, join, note
 from registry.errors import Conflict, Forbidden, Invalid, NotFound, TooLarge
 from registry.inputs.base import parse
 from registry.inputs.trial import MemberInput, ReviewerLinkInput
 from registry.models import Invitation, Member, ReviewerLink, Trial
-from registry.permissions import Viewer
+from registry.permissions import Access, Viewer
 
 INVITATION_LASTS = timedelta(days=30)
 PEOPLE_A_TRIAL = 200
@@ -63,7 +63,8 @@ def add_member(*, trial_id: str, fields: object, by: Viewer) -> Member | Invitat
     if user and has_trusted_email(user):
         if current_members(trial).filter(user=user, role=sent.role).exists():
             raise Conflict(f"That person is already an {sent.role} of this trial.", "/email")
-        body = f"{who} has made you {what}.\n\n{settings.SITE_URL}/trials/{trial.public_id}/\n"
+        page = f"{settings.SITE_URL}/trials/{trial.public_id}/manage/"
+        body = f"{who} has made you {what}.\n\n{page}\n\nIf you did not expect this, you can leave from that page.\n"
         mail.queue(to=email, subject=f"You are now an {sent.role} of a trial", body=body)
         return _give_role(trial, user, sent.role, by=owner)
 
@@ -85,7 +86,18 @@ def add_member(*, trial_id: str, fields: object, by: Viewer) -> Member | Invitat
 
 def _give_role(trial: Trial, user: User, role: str, *, by: User) -> Member:
     note(trial, by, "member_added", user=user.pk, role=role)
-    return Member.objects.get_or_create(trial=trial, user=user, role=role, ended_at=None)[0]
+    held = Member.objects.filter(trial=trial, user=user, ended_at=None)
+    joined = by == user or held.filter(joined=True).exists()
+    held.update(joined=joined)
+    return held.get_or_create(trial=trial, user=user, role=role, defaults={"joined": joined})[0]
+
+
+@transaction.atomic
+def join_trial(*, trial_id: str, by: Viewer) -> Access:
+    """Accept the roles that an owner gave to one's account. Acting on the record does the same."""
+    access = permissions.access_to(trial_id, by, lock=True)
+    permissions.check_is_member(access)
+    return join(access)
 
 
 @transaction.atomic

@@ -1,6 +1,7 @@
 """The steps that actions share: taking the lock, and recording an event."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from django.utils import timezone
@@ -8,7 +9,7 @@ from django.utils import timezone
 from accounts.models import User
 from audit import log
 from registry import documents, permissions, policies, tables
-from registry.models import Activity, Event, Hypothesis, Result, Trial, Version
+from registry.models import Activity, Event, Hypothesis, Member, Result, Trial, Version
 from registry.permissions import Access, Act, Viewer
 from registry.rows import read_rows
 from registry.standing import standing
@@ -22,7 +23,16 @@ def begin(trial_id: str, by: Viewer, act: Act, step: str | None = None) -> tuple
     if step:
         policies.check_state_allows(access.trial, step)
     assert by.user is not None  # only a user has roles
-    return access, by.user
+    return join(access), by.user
+
+
+def join(access: Access) -> Access:
+    """Take up the roles that an owner gave. From then on they count against the person's declarations."""
+    if access.joined:
+        return access
+    Member.objects.filter(trial=access.trial, user=access.viewer.user, ended_at=None).update(joined=True)
+    note(access.trial, access.viewer.user, "member_joined")
+    return replace(access, joined=True, stub=False)
 
 
 def note(trial: Trial, by: User | None, what: str, **details: Any) -> None:

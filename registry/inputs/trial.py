@@ -103,7 +103,7 @@ class ReasonInput(Input):
 
 
 class EmbargoInput(ReasonInput):
-    embargo_until: Day | None = Field(description="The new last day, or null to make the record public now.")
+    embargo_until: Day | None = Field(description="The day on which the record becomes public, or null for now.")
 
 
 class DecisionInput(Input):

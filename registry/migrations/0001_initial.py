@@ -119,6 +119,7 @@ class Migration(migrations.Migration):
                 ("role", models.TextField()),
                 ("added_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("ended_at", models.DateTimeField(null=True)),
+                ("joined", models.BooleanField(default=True)),
             ],
         ),
         migrations.CreateModel(

@@ -15,6 +15,8 @@ class Member(models.Model):
     role = models.TextField()
     added_at = models.DateTimeField(default=timezone.now)
     ended_at = models.DateTimeField(null=True)
+    # False while it is only an owner's word: the person has neither accepted a role here nor acted on the record.
+    joined = models.BooleanField(default=True)
 
     class Meta:
         constraints = [
