@@ -3,12 +3,16 @@
 import logging
 import re
 import secrets
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import timedelta
 
 from django.conf import settings
-from django.core.mail import EmailMessage
+from django.core.mail import EmailMessage, get_connection
 from django.core.mail.backends.base import BaseEmailBackend
+from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.models import Letter
@@ -19,42 +23,66 @@ FIRST_RETRY = timedelta(minutes=1)
 LONGEST_RETRY = timedelta(hours=4)
 # About a week of trying.
 MOST_ATTEMPTS = 50
+# They share a connection to the mail server, and two writes to the database.
+LETTERS_AT_A_TIME = 50
+
+
+def letter(*, to: str, subject: str, body: str) -> Letter:
+    # A trial's title may hold line breaks, which a header must not.
+    return Letter(to=to, subject=" ".join(subject.split()), body=body)
 
 
 def queue(*, to: str, subject: str, body: str) -> None:
-    # A trial's title may hold line breaks, which a header must not.
-    Letter.objects.create(to=to, subject=" ".join(subject.split()), body=body)
+    letter(to=to, subject=subject, body=body).save()
 
 
 def send_due() -> bool:
-    """Send the letter that has waited longest. One that is sent just before a crash is sent again, never lost."""
-    letter = Letter.objects.filter(due_at__lte=timezone.now()).order_by("due_at", "pk").first()
-    if letter is None:
+    """Send the letters that have waited longest. Those sent just before a crash are sent again, never lost."""
+    due = Letter.objects.filter(due_at__lte=timezone.now()).order_by("due_at", "pk")
+    if not due.exists():
         return False
-    if _claim(letter):
-        _send(letter)
+    letters, finished = _claim(due), []
+    # Another worker may take a letter once its next attempt falls due.
+    deadline = time.monotonic() + FIRST_RETRY.total_seconds() / 2
+    server = get_connection()
+    for each in letters:
+        if time.monotonic() < deadline and _try_to_send(each, server):
+            finished.append(each.pk)
+    _hang_up(server)
+    Letter.objects.filter(pk__in=finished).delete()
     return True
 
 
-def _claim(letter: Letter) -> bool:
-    """Book the next attempt before making this one, which keeps other workers off the letter meanwhile."""
-    wait = FIRST_RETRY * min(2**letter.attempts, LONGEST_RETRY / FIRST_RETRY)
-    unclaimed = Letter.objects.filter(pk=letter.pk, attempts=letter.attempts)
-    letter.attempts += 1
-    return bool(unclaimed.update(attempts=letter.attempts, due_at=timezone.now() + wait))
+@transaction.atomic
+def _claim(due: QuerySet[Letter]) -> list[Letter]:
+    """Book the next attempt before making this one, which keeps other workers off the letters meanwhile."""
+    letters = list(due.select_for_update(skip_locked=True)[:LETTERS_AT_A_TIME])
+    for attempts in {each.attempts for each in letters}:
+        wait = FIRST_RETRY * min(2**attempts, LONGEST_RETRY / FIRST_RETRY)
+        alike = Letter.objects.filter(pk__in=[each.pk for each in letters if each.attempts == attempts])
+        alike.update(attempts=attempts + 1, due_at=timezone.now() + wait)
+    return letters
 
 
-def _send(letter: Letter) -> None:
+def _try_to_send(letter: Letter, server: BaseEmailBackend) -> bool:
+    """Whether the letter is finished with: sent, or tried for the last time."""
     try:
-        EmailMessage(letter.subject, letter.body, to=[letter.to]).send()
+        server.open()
+        server.send_messages([EmailMessage(letter.subject, letter.body, to=[letter.to])])
     except (OSError, ValueError) as error:
+        _hang_up(server)
         # The server's own words often quote the address, which does not belong in a log.
         reason = re.sub(re.escape(letter.to), "<recipient>", str(error), flags=re.IGNORECASE)
-        if letter.attempts < MOST_ATTEMPTS:
+        if letter.attempts + 1 < MOST_ATTEMPTS:
             logger.warning("Letter %d was not sent, and will be tried again: %s", letter.pk, reason)
-            return
-        logger.error("Letter %d is dropped after %d attempts: %s", letter.pk, letter.attempts, reason)
-    letter.delete()
+            return False
+        logger.error("Letter %d is dropped after %d attempts: %s", letter.pk, letter.attempts + 1, reason)
+    return True
+
+
+def _hang_up(server: BaseEmailBackend) -> None:
+    with suppress(OSError):
+        server.close()
 
 
 class FolderBackend(BaseEmailBackend):

@@ -1,21 +1,26 @@
 """The application, for any WSGI server."""
 
+import gc
 import io
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from typing import Any
 from wsgiref.types import InputStream, StartResponse, WSGIEnvironment
 
 from django.core.wsgi import get_wsgi_application
+from django.db import connection
 
+from beforehand.turns import Turns
 from registry import limits
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "beforehand.settings")
 
 MOST_BYTES_DISCARDED = 4 * limits.REQUEST_BYTES
+LARGE_BODY_BYTES = 2**20
 
 _django = get_wsgi_application()
+_take_turn = Turns(patience_seconds=0.05).take if connection.vendor == "sqlite" else nullcontext
 
 
 def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
@@ -29,7 +34,11 @@ def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iter
             return [b"The request was cut short, so nothing was saved.\n"]
         environ.update({"wsgi.input": io.BytesIO(body), "CONTENT_LENGTH": str(len(body))})
 
-    response: Any = _django(environ, start_response)
+    if length > LARGE_BODY_BYTES:
+        # A request refers to itself, so earlier bodies stay in memory until cycles are next looked for.
+        gc.collect()
+    with _take_turn():
+        response: Any = _django(environ, start_response)
     if response.streaming:
         return response
     # Granian sends a list in one write, with its length.

@@ -81,10 +81,9 @@ def _rows(folder: Path) -> Iterator[list[object]]:
         theirs, *ours = in_turns(their_read, *reads.values(), rounds=ROUNDS)
         yield from (row(work, 2, theirs, rate) for work, rate in zip(reads, ours, strict=True))
 
+        first_page = [("/api/v1/trials/?page_size=50", None)]
         lists = {
-            f"List 50 trials, {how}, {who}": partial(
-                _load, server, credential, [("/api/v1/trials/?page_size=50", None)]
-            )
+            f"List 50 trials, {how}, {who}": partial(_load, server, credential, first_page)
             for how, server in (("cached", cached), ("uncached", uncached))
             for who, credential in (("token", token), ("no token", ""))
         }

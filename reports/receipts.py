@@ -11,6 +11,7 @@ from django.db import transaction
 from django.db.models import OuterRef, Subquery
 
 from accounts import mail
+from accounts.models import Letter
 from audit import evidence
 from audit.models import Bookmark, Checkpoint, Entry
 from audit.proofs import tree
@@ -18,7 +19,7 @@ from audit.proofs.encoding import format_time
 from registry.models import Member, Trial
 
 _DUTY = "receipts"
-_EVENTS_AT_A_TIME = 50
+_EVENTS_AT_A_TIME = 200
 _WHAT_HAPPENED = {
     "sealed": "The plan was sealed",
     "amended": "The plan was amended",
@@ -72,7 +73,7 @@ def _queue(start: int, end: int) -> None:
     members = Member.objects.filter(trial__in=trials, ended_at=None, user__is_active=True)
     for record, address in members.values_list("trial__public_id", "user__email"):
         addresses[record].add(address)
-    vkey = evidence.current_vkey()
+    vkey, letters = evidence.current_vkey(), []
     for event in events:
         for address in sorted(addresses[event["record"]]):
             what = _WHAT_HAPPENED[event["kind"]]
@@ -80,4 +81,5 @@ def _queue(start: int, end: int) -> None:
             title = " ".join(titles[event["record"]].split())
             facts = {"at": format_time(event["at"]), "leaf_hash": tree.hash_leaf(bytes(event["leaf"])).hex()}
             body = _BODY.format(**event | facts, what=what, title=title, site=settings.SITE_URL, vkey=vkey)
-            mail.queue(to=address, subject=f"Receipt. {what}: {title[:100]}", body=body)
+            letters.append(mail.letter(to=address, subject=f"Receipt. {what}: {title[:100]}", body=body))
+    Letter.objects.bulk_create(letters)

@@ -1,6 +1,7 @@
 """Make the secrets and the tables if need be, then serve the site, with its background worker."""
 
 import argparse
+import gc
 import ipaddress
 import os
 import socket
@@ -117,6 +118,9 @@ def _load_application() -> Any:
 
     # Import every view now, so that a process that answers /healthz is ready for any request.
     get_resolver().check()
+    # By default a large batch spends a quarter of its time looking for cycles among modules and its own live rows.
+    gc.freeze()
+    gc.set_threshold(50_000)
     return application
 
 

@@ -3,10 +3,9 @@ from unittest import mock
 
 import pytest
 
-from accounts import mail
 from accounts.models import Letter
 from audit import log, signer
-from audit.models import Checkpoint
+from audit.models import Bookmark, Checkpoint
 from registry.actions.erasure import close_account
 from reports import receipts
 from tests import factories
@@ -41,16 +40,11 @@ def test_each_member_gets_one_receipt_for_each_event_however_many_roles_they_hol
     assert [letter.to for letter in send()] == ["editor@example.org", "owner@example.org"] * 2
 
 
-def test_a_worker_that_dies_between_two_letters_queues_neither_twice(sealed, owner):
+def test_a_worker_that_dies_before_moving_its_bookmark_queues_no_letter_twice(sealed, owner):
     factories.member(sealed, owner, "editor")
-    queue = mail.queue
+    Bookmark.objects.create(duty="receipts")
 
-    def die_at_the_second(**letter):
-        queue(**letter)
-        if letter["to"] == "owner@example.org":
-            raise SystemExit
-
-    with mock.patch.object(mail, "queue", die_at_the_second), pytest.raises(SystemExit):
+    with mock.patch.object(Bookmark, "save", side_effect=SystemExit), pytest.raises(SystemExit):
         send()
 
     assert len(send()) == 2
