@@ -18,21 +18,28 @@ from reports.record_json import record_json, to_bytes
 _UNDATED = datetime(2000, 1, 1, tzinfo=UTC)
 
 
-def render_pdf(record: Record, paper: str = "a4", on_progress: Callable[[int], None] = lambda done: None) -> bytes:
-    """`on_progress` is told, after each part, how many hypotheses have been set."""
-    dated = record.events[-1].at if record.events else None
-    source = Attached(
-        "record.json", "The record that this report was made from", to_bytes(record_json(record)), dated or _UNDATED
-    )
-    shared = {
+def page_context(record: Record, paper: str) -> dict[str, object]:
+    """What every part's template needs."""
+    return {
         "paper": paper,
         "is_draft": record.status == "draft",
         "title": " ".join(record.details["title"].split()),
         "running_title": excerpt(record.details["title"], 60),
         "genre": genre(record),
         "record_id": record.id,
-        "dated": dated and f"{dated.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}",
+        "dated": record.events and f"{_dated(record).astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}",
     }
+
+
+def _dated(record: Record) -> datetime:
+    return record.events[-1].at if record.events else _UNDATED
+
+
+def render_pdf(record: Record, paper: str = "a4", on_progress: Callable[[int], None] = lambda done: None) -> bytes:
+    """`on_progress` is told, after each part, how many hypotheses have been set."""
+    description = "The record that this report was made from"
+    source = Attached("record.json", description, to_bytes(record_json(record)), _dated(record))
+    shared = page_context(record, paper)
     binder, done = Binder(), 0
     for items in parts(contents(record)):
         charts = {f"chart:{id(item)}": item.chart for item in items if isinstance(item, Figure)}

@@ -1,7 +1,9 @@
 """HTML to PDF objects. Loading fonts and styles costs more than a short report does, so a process does it once."""
 
+import gc
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
@@ -36,16 +38,25 @@ class Attached:
     dated: datetime
 
 
-@cache
-def _styles() -> tuple[FontConfiguration, list[weasyprint.CSS]]:
-    fonts = FontConfiguration()
-    faces = "".join(
+class _Html(weasyprint.HTML):
+    def _ua_stylesheets(self, forms: bool = False) -> list[weasyprint.CSS]:
+        """print.css is complete. The default sheet would style several unused pseudo-elements for each element."""
+        return []
+
+
+def font_faces() -> str:
+    return "".join(
         f'@font-face {{ font-family: "{family}"; font-weight: {weight}; '
         f'src: url("{Path(str(finders.find(f"fonts/{file}-{cut}.woff2"))).as_uri()}") }}'
         for family, file in _FONTS.items()
         for weight, cut in _WEIGHTS.items()
     )
-    weasyprint.CSS(string=faces, font_config=fonts, url_fetcher=URLFetcher(allowed_protocols={"file"}))
+
+
+@cache
+def _styles() -> tuple[FontConfiguration, list[weasyprint.CSS]]:
+    fonts = FontConfiguration()
+    weasyprint.CSS(string=font_faces(), font_config=fonts, url_fetcher=URLFetcher(allowed_protocols={"file"}))
     return fonts, [weasyprint.CSS(string=render_to_string("reports/pdf/print.css"), url_fetcher=_fetch_nothing())]
 
 
@@ -53,8 +64,24 @@ def _fetch_nothing() -> URLFetcher:
     return URLFetcher(allowed_protocols={"data"}, allow_redirects=False, fail_on_errors=True)
 
 
+@contextmanager
+def _collecting_once() -> Iterator[None]:
+    """A part's boxes all live until it is written, so looking for garbage among them earlier finds none."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.collect(0)
+        gc.enable()
+
+
 def typeset(binder: Binder, html: str, charts: Mapping[str, Chart], attached: Sequence[Attached]) -> None:
     """Lay out one part and add it to the binder. `charts` are its images, by the address that the HTML gives them."""
+    with _lock, _collecting_once():
+        _typeset(binder, html, charts, attached)
+
+
+def _typeset(binder: Binder, html: str, charts: Mapping[str, Chart], attached: Sequence[Attached]) -> None:
     lettering: Lettering = {}
     images = {address: ChartImage(chart, lettering) for address, chart in charts.items()}
     attachments = [
@@ -68,12 +95,11 @@ def typeset(binder: Binder, html: str, charts: Mapping[str, Chart], attached: Se
         )
         for one in attached
     ]
-    with _lock:
-        fonts, stylesheets = _styles()
-        options = _OPTIONS | {"stylesheets": stylesheets, "cache": images, "attachments": attachments}
-        document = weasyprint.HTML(string=html, url_fetcher=_fetch_nothing()).render(fonts, **options)
-        bookmarks, targets = _places(document)
-        binder.add(generate_pdf(document, None, 1, **options), bookmarks, targets)
+    fonts, stylesheets = _styles()
+    options = _OPTIONS | {"stylesheets": stylesheets, "cache": images, "attachments": attachments}
+    document = _Html(string=html, url_fetcher=_fetch_nothing()).render(fonts, **options)
+    bookmarks, targets = _places(document)
+    binder.add(generate_pdf(document, None, 1, **options), bookmarks, targets)
 
 
 def _places(document: weasyprint.Document) -> tuple[list[Place], list[Place]]:

@@ -40,7 +40,8 @@ def test_a_bound_comes_with_its_assumption_its_ceiling_and_the_prior_it_would_ne
 
 def test_a_large_p_is_not_said_to_leave_the_prior_unchanged():
     assert read(prior=0.3, p=0.9).startswith(
-        "The data give no support. The probability is no higher than the prior, and may be much lower: it is at most 30%."
+        "The data give no support. The probability is no higher than the prior, and may be much lower: "
+        "it is at most 30%."
     )
 
 

@@ -1,0 +1,115 @@
+"""A report made the usual way: matplotlib for the charts, and one call of WeasyPrint with fresh styles and fonts.
+
+It has our words, templates, fonts and attachment, and is PDF/A-3a too. Its figures skip pyplot and the costly layout
+engines. Given a trial's id, this prints the CPU seconds that it takes and that ours takes.
+"""
+
+import base64
+import io
+import sys
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+from unittest import mock
+
+import matplotlib.figure
+import weasyprint
+from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
+from weasyprint.text.fonts import FontConfiguration
+
+from beforehand import startup
+from benchmarks.measuring import in_turns
+from calculations import bound_curve
+from calculations.bounds import update
+
+# Lettering as outlines is matplotlib's default. As text it is quicker, in matplotlib and in WeasyPrint.
+matplotlib.rcParams.update({"svg.fonttype": "none", "font.size": 8})
+
+
+class Picture(NamedTuple):
+    title: str
+    description: str
+    address: str
+
+
+def _axes(inches_high: float) -> Axes:
+    figure = matplotlib.figure.Figure(figsize=(3.75, inches_high))
+    return figure.add_axes((0.14, 0.4 / inches_high, 0.81, 1 - 0.6 / inches_high))
+
+
+def _picture(axes: Axes, title: str, description: str) -> Picture:
+    svg = io.BytesIO()
+    axes.figure.savefig(svg, format="svg")  # type: ignore[union-attr]
+    return Picture(title, description, f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}")
+
+
+def _rule(axes: Axes, value: float, label: str) -> None:
+    axes.axvline(value, color="grey")
+    axes.text(value, 1.03, label, ha="center", transform=axes.get_xaxis_transform())
+
+
+def estimate_chart(rows: Sequence[Any], *, measure: str, rules: Sequence[Any], description: str, **_: Any) -> Picture:
+    axes = _axes(0.85)
+    for level, row in enumerate(rows):
+        axes.plot(row.interval, [level, level], "C0-", [row.value], [level], "C0o")
+    for rule in rules:
+        _rule(axes, rule.value, rule.label)
+    axes.set(xlabel=measure, yticks=[])
+    return _picture(axes, "The estimate and its interval", description)
+
+
+def prior_curve_chart(*, prior: float, description: str, bound: float, ceiling: float | None) -> Picture:
+    axes = _axes(2)
+    priors, bounds = zip(*bound_curve(bound, 31), strict=True)
+    axes.fill_between(priors, bounds, alpha=0.2)
+    axes.plot(priors, bounds, label="Bound")
+    if ceiling:
+        axes.plot(*zip(*bound_curve(ceiling, 31), strict=True), "--", label="Ceiling")
+    axes.plot([0, 1], [0, 1], ":", label="No change")
+    _rule(axes, prior, f"Prior {prior:.0%} → at most {update(prior, bound):.1%}")
+    axes.set(xlabel="Prior probability", ylabel="Probability after the result", xlim=(0, 1), ylim=(0, 1))
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.legend(loc="lower right")
+    return _picture(axes, "What the result does to any prior", description)
+
+
+def main(trial_id: str) -> None:
+    startup.load_django()
+    from django.template.loader import render_to_string
+
+    from registry.permissions import ANYONE, access_to
+    from registry.reading import read_record
+    from reports import charts
+    from reports.blocks import Figure
+    from reports.pdf.contents import contents
+    from reports.pdf.render import page_context, render_pdf
+    from reports.pdf.typesetter import font_faces
+    from reports.record_json import record_json, to_bytes
+
+    def plain() -> bytes:
+        record = read_record(access_to(trial_id, ANYONE))
+        with mock.patch.multiple(charts, estimate_chart=estimate_chart, prior_curve_chart=prior_curve_chart):
+            items = [(one, isinstance(one, Figure) and one.chart.address) for one in contents(record)]  # type: ignore[attr-defined]
+        html = render_to_string("reports/pdf/part.html", page_context(record, "a4") | {"items": items, "first_page": 1})
+        fonts = FontConfiguration()
+        styles = weasyprint.CSS(string=font_faces() + render_to_string("reports/pdf/print.css"), font_config=fonts)
+        source = weasyprint.Attachment(string=to_bytes(record_json(record)), name="record.json")
+        options = {"stylesheets": [styles], "attachments": [source], "pdf_variant": "pdf/a-3a"}
+        return weasyprint.HTML(string=html).write_pdf(font_config=fonts, **options)
+
+    def ours() -> bytes:
+        return render_pdf(read_record(access_to(trial_id, ANYONE)))
+
+    def cpu_seconds(make: Callable[[], bytes]) -> float:
+        start = time.process_time()
+        make()
+        return time.process_time() - start
+
+    plain(), ours()
+    print(in_turns(lambda: cpu_seconds(plain), lambda: cpu_seconds(ours), rounds=3))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
