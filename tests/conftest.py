@@ -6,7 +6,7 @@ import pytest
 from django.db.backends.base.operations import BaseDatabaseOperations
 
 from audit import triggers
-from tests import factories
+from tests import ctgov, factories
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -33,6 +33,15 @@ def outside_data():
     if not os.environ.get("BEFOREHAND_TEST_DATA"):
         pytest.skip("BEFOREHAND_TEST_DATA does not name a folder of outside data")
     return Path(os.environ["BEFOREHAND_TEST_DATA"]).resolve()
+
+
+@pytest.fixture
+def stand_in(settings, monkeypatch):
+    """The site's ClinicalTrials.gov."""
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with ctgov.running_stand_in() as server:
+        settings.CTGOV_URL = server.url
+        yield server
 
 
 @pytest.fixture

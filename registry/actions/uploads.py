@@ -8,7 +8,7 @@ from registry import permissions, policies
 from registry.actions.drafting import save_hypotheses
 from registry.actions.results import Original, submit_results
 from registry.drafts import WorkingPlan, read_draft
-from registry.errors import Conflict, Invalid
+from registry.errors import Conflict, Fault, Invalid
 from registry.importers.questions import Interpretation, Target
 from registry.importers.tables import (
     HYPOTHESES,
@@ -17,13 +17,15 @@ from registry.importers.tables import (
     Table,
     TableMapping,
     all_faults,
+    holds_interim_result,
     lay_on_rows,
     read_hypotheses,
     read_results,
     read_table,
     usable_fields,
 )
-from registry.inputs.base import Fields
+from registry.inputs.base import Fields, missing
+from registry.inputs.result import FINAL
 from registry.permissions import Access, Viewer, access_to
 from registry.plan_checks import Checker, check_size
 from registry.reading import read_record
@@ -69,6 +71,8 @@ def rehearse(access: Access, readings: Sequence[Interpretation]) -> list[Submiss
     submissions = read_batch(access, [reading.fields for reading in readings]).submissions if readings else []
     for reading, submission in zip(readings, submissions, strict=True):
         reading.problems += submission.faults + submission.conflicts
+        if not submission.faults and submission.fields["look"] != FINAL and not access.can("submit_interim"):
+            reading.problems.append(Fault("/look", "Only an analyst can submit an interim result."))
     return submissions
 
 
@@ -98,7 +102,21 @@ def upload_results(
 def _read_results(access: Access, content: bytes, mapping: TableMapping) -> Review:
     check_can_submit(access)
     table = read_table(content, RESULTS, mapping)
-    return Review(table, read_results(table, targets_of(read_record(access))))
+    record = read_record(access)
+    readings = read_results(table, targets_of(record))
+    _keep_interim_rows_closed(readings, record)
+    return Review(table, readings)
+
+
+def _keep_interim_rows_closed(readings: Sequence[Reading], record: Record) -> None:
+    """The kept file opens with the results that were stored from it, and would show an interim row that was not."""
+    finals = {each.key for each in record.hypotheses if any(result.look == FINAL for result in each.results)}
+    finals |= {each.fields["hypothesis"] for each in readings if each.ready and each.fields.get("look", FINAL) == FINAL}
+    for reading in readings:
+        if reading.left_out and holds_interim_result(reading) and reading.text("hypothesis") not in finals:
+            reading.left_out = ""
+            detail = "Others will see this interim result in the kept file. Record it, or take it out of the file."
+            reading.problems.append(Fault("/look", detail))
 
 
 def _with_assessments(access: Access, review: Review) -> Review:
@@ -132,6 +150,9 @@ def review_hypotheses(access: Access, content: bytes, mapping: TableMapping) -> 
     for reading in ready:
         if reading.fields.get("key") in plan.hypotheses:
             reading.remarks.append("Changes the hypothesis that has this key. Empty cells change nothing.")
+        elif "statement" not in reading.fields:
+            # Or a line of totals, or a mistyped key, would become a hypothesis.
+            reading.problems.append(Fault("/statement", missing("statement")))
     return Review(table, readings)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from registry.importers.questions import Interpretation
 
 # Past this, exp() leaves the range of a double.
-_LARGEST_LOGARITHM = 700
+LARGEST_LOGARITHM = 700
 
 
 def exponentiate(result: dict[str, Any]) -> None:
@@ -41,6 +41,6 @@ def leave_out(reading: Interpretation) -> None:
 
 
 def _exp(logarithm: float) -> float:
-    if abs(logarithm) > _LARGEST_LOGARITHM:
+    if abs(logarithm) > LARGEST_LOGARITHM:
         raise ValueError(f"{logarithm:g} is too large to be the logarithm of a ratio.")
     return math.exp(logarithm)

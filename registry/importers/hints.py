@@ -15,10 +15,18 @@ INTERIM = re.compile(r"interim|zwischenanalyse", re.I)
 LOGARITHM = re.compile(r"\b(?:log|ln|logit|logarithm\w*)\b(?![- ]?rank)", re.I)
 AGAINST_MARGIN = re.compile(r"non[-\s_]*inferior|equivalence|nichtunterlegen|\bmargin\b|(?-i:\bNI\b)", re.I)
 REVERSED = re.compile(r"\b(?:placebo|control) ?(?: - |−|–|/|vs|versus|minus|against)|\brevers|\binvert", re.I)
+_PER_CENT = r"(?<![0-9.,])([5-9][0-9](?:[.,][0-9]{1,3})?) ?%"
+_INTERVAL = r"\b(?:CIs?|KI|IC|CL|conf|konfidenz\w*|confidence|intervals?|limits)\b"
+LEVEL = re.compile(rf"{_PER_CENT}[-\w ]{{0,20}}?{_INTERVAL}|{_INTERVAL}[^\n0-9%]{{0,20}}{_PER_CENT}", re.I)
 
-ALL = (ONE_SIDED, ADJUSTED, INTERIM, LOGARITHM, AGAINST_MARGIN, REVERSED)
+ALL = (ONE_SIDED, ADJUSTED, INTERIM, LOGARITHM, AGAINST_MARGIN, REVERSED, LEVEL)
+
+
+def levels_in(text: str) -> set[float]:
+    """The levels of the intervals that the text speaks of."""
+    return {round(float((before or after).replace(",", ".")) / 100, 6) for before, after in LEVEL.findall(text)}
 
 
 def found_in(notes: list[str]) -> str:
     """The few words of some notes that matter, so that each row need not search them all."""
-    return "\n".join({match[0]: None for pattern in ALL for note in notes if (match := pattern.search(note))})
+    return "\n".join({match[0]: None for pattern in ALL for note in notes for match in pattern.finditer(note)})

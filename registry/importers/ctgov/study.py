@@ -138,6 +138,8 @@ def load_study(data: bytes, *, nct_id: str | None = None, fetched: bool = False)
     try:
         # Unlike orjson, this knows JSON's other encodings and a byte order mark, as PowerShell saves them.
         document = json.loads(data)
+    except json.JSONDecodeError as error:
+        raise Invalid(f"{_NOT_A_RECORD} This file stops being JSON at line {error.lineno:,}.") from None
     except (ValueError, RecursionError):
         raise Invalid(_NOT_A_RECORD) from None
     return read_study(document, nct_id=nct_id, fetched=fetched)

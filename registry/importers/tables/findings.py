@@ -24,6 +24,7 @@ _PROGRAM_HEADERS = re.compile(
 )
 # A row that gives these, as our own exports do, was written for the API, and its notes need no second look.
 _SPELT_OUT = frozenset(["sides", "multiplicity_adjusted", "look", "discrete"])
+_CORRECTED = re.compile(r"correct\w*|korrigiert", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,11 @@ class Context:
         levels = (column.level for column in table.columns if column.level and column.role in NUMBERS)
         marked = {mark: note[len(mark) :].strip() for note in table.notes if (mark := words.leading_mark(note))}
         # A mark that no cell carries leaves its note to bear on the whole table.
-        carried = {words.trailing_mark(cell) for row in table.sample for cell in row.cells if isinstance(cell, str)}
+        rows = table.sample if marked else []
+        carried = {words.trailing_mark(cell) for row in rows for cell in row.cells if isinstance(cell, str)}
         notes = [note for note in table.notes if words.leading_mark(note) not in carried - {""}]
+        # A header that the user had to explain, such as “p (non-inferiority)”, may say more than its role does.
+        notes += [column.header for column in table.columns if column.chosen and column.role in NUMBERS]
         return cls(table.notation, keyless or printed, next(levels, None), hints.found_in(notes), marked)
 
     def remarks_on(self, reading: Reading) -> list[str]:
@@ -56,6 +60,8 @@ class Context:
         if reading.cells.keys() >= _SPELT_OUT and not self.from_program:
             return []
         own = [reading.text(role) for role in ("note", "comment", "label", "measure") if role in reading.cells]
+        if "supersedes" in reading.cells:
+            own = [_CORRECTED.sub("", remark) for remark in own]  # the result is what is corrected, not its p-value
         if self.footnotes:
             marks = {words.trailing_mark(cell) for cell in reading.cells.values() if isinstance(cell, str)}
             own += [self.footnotes[mark] for mark in sorted(marks & self.footnotes.keys())]
@@ -77,6 +83,9 @@ def read_finding(reading: Reading, context: Context, target: Target) -> None:
     significance.settle_test(reading, target, remarks=remarks, said=said, from_program=context.from_program)
     if not reading.asks("scale"):
         significance.settle_interval(reading, target, from_program=context.from_program)
+    is_printed = "ci" in reading.fields and reading.answers.adjustment != "use_statistic"
+    if said and is_printed and "ci_level" not in reading.cells:
+        _settle_level(reading, hints.levels_in(said))
     _settle_sign(reading, target, doubtful=context.from_program or bool(hints.REVERSED.search(said)))
 
 
@@ -84,6 +93,10 @@ def _read_effect(reading: Reading, context: Context) -> str:
     """Returns the role of the estimate that was read."""
     notation, cells = context.notation, reading.cells
     role = next((role for role in ESTIMATES if role in cells), "")
+    if role in ("ratio", "log_ratio") and "difference" in cells:
+        detail = "The row gives both a ratio and a difference, and its other numbers could be either's. Keep one."
+        reading.problems.append(Fault("/difference", detail))
+        return role
     estimate, level, interval = split_estimate(cells[role]) if role else ("", "", "")
     if role:
         reading.put("estimate", reading.value(role, notation.number, estimate))
@@ -109,6 +122,14 @@ def _read_effect(reading: Reading, context: Context) -> str:
     return role
 
 
+def _settle_level(reading: Reading, mentioned: set[float]) -> None:
+    if not reading.answers.ci_level and (others := mentioned - {reading.fields.get("ci_level", 0.95)}):
+        options = {f"{level:g}": f"{level * 100:g}%" for level in sorted({0.95, *mentioned})}
+        reading.ask(
+            "ci_level", f"A note speaks of a {min(others) * 100:g}% interval. What is this one's level?", options
+        )
+
+
 def _limits_are_logarithms(reading: Reading) -> bool:
     """Beside both a ratio and its coefficient, the limits belong to the one that they are centred on."""
     estimate, interval = reading.fields.get("estimate", 0), reading.fields.get("ci")
@@ -124,7 +145,8 @@ def _settle_scale(reading: Reading, role: str, target: Target, *, doubtful: bool
     scale = role if role in SCALES else measure or reading.answers.scale or ""
     if role == "difference" and reading.answers.scale == "log_ratio":
         scale = "log_ratio"  # a difference of logarithms
-    if not scale and _shown_to_be_ratio(fields):
+    # A difference of 2 (1 to 4) has the shape of a ratio, but under the API's own headers it is what it says.
+    if not scale and (doubtful or target.scale == "ratio") and _shown_to_be_ratio(fields):
         scale = "ratio"
     if not scale:
         linear = target.scale == "difference" and fields.get("statistic", {}).get("kind") == "t"
@@ -179,7 +201,8 @@ def _settle_sign(reading: Reading, target: Target, *, doubtful: bool) -> None:
     fields = reading.fields
     reading.put("observed", words.keyword(reading.text("observed")) or reading.answers.observed)
     if "estimate" not in fields:
-        if target.direction != "either" and "observed" not in fields:
+        # Limits without their estimate are a fault that validation names.
+        if target.direction != "either" and not fields.keys() & {"observed", "ci", "se"}:
             reading.doubt("observed", "There is no estimate.")
     elif reading.answers.comparison == "reversed":
         effects.reverse(fields, target.scale)

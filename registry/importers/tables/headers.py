@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 
+from registry.importers import hints
 from registry.importers.tables.numbers import as_text, is_number
 from registry.importers.tables.roles import Vocabulary, squash
 from registry.importers.tables.sheets import Row
@@ -61,14 +62,15 @@ def find_header(top: list[Row], vocabulary: Vocabulary, *, named: set[str]) -> H
         if text and "levene" in group.lower() and role in ("f", "p"):
             text, role = f"{text} (Levene's test)", "ignore"
         if role in ("ci_low", "ci_high"):
-            level = level or (_level(group) if "%" in group else None)
+            level = level or min(hints.levels_in(group), default=None)
         columns.append(Column(place, text, role, level))
     _pair_limits(columns)
     return Header(columns, position, position + bool(below))
 
 
 def _propose(header: str, vocabulary: Vocabulary) -> tuple[str, float | None]:
-    if len(header) > _LONGEST_HEADER:
+    # Stata's name for survival time is no t statistic.
+    if len(header) > _LONGEST_HEADER or header == "_t":
         return "", None
     if (quantile := _QUANTILE.fullmatch(header)) and "ci_low" in vocabulary.roles:
         tail = float(quantile[quantile.lastindex or 0].replace(",", ".")) / (100 if quantile[3] else 1)

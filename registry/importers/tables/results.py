@@ -42,6 +42,10 @@ def read_results(table: Table, targets: Mapping[str, Target]) -> list[Reading]:
     return readings
 
 
+def holds_interim_result(reading: Reading) -> bool:
+    return bool(reading.cells.keys() & NUMBERS and hints.INTERIM.search(reading.text("look")))
+
+
 class _Keys:
     def __init__(self, targets: Mapping[str, Target]) -> None:
         self.targets = targets

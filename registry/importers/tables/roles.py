@@ -46,7 +46,7 @@ _WITH_CI = f"{_CI}?"
 
 IGNORE = Role("ignore", "Not used", repeats=True, headers=(
     "n[0-9]?|n(?:obs|events?|patients|participants|treated|treatment|control|total)|events?n?|total|count|samplesize"
-    "|id|rown?|date|analyst|author|program|programme|file|table|page|title|statement"
+    "|id|rown?|date|analyst|author|program|programme|file|table|page|title|statement|estimate[12]"
 ))  # fmt: skip
 COMMENT = Role(
     "comment",

@@ -9,7 +9,7 @@ from registry.importers.questions import Interpretation
 from registry.importers.tables.mapping import RowAnswers
 from registry.importers.tables.numbers import Ambiguous, as_text, is_missing
 from registry.importers.tables.sheets import Cell, Row
-from registry.importers.tables.table import Table, footnote
+from registry.importers.tables.table import Table
 
 Value = TypeVar("Value")
 DECIMAL_MARKS = {"point": "A point: 1.250 is one and a quarter", "comma": "A comma: 1,250 is one and a quarter"}
@@ -46,7 +46,7 @@ def start_readings(table: Table) -> Iterator[Reading]:
     labels, comments = table.positions("label"), table.positions("comment")
     heading: Cell = ""
     for row in table.rows:
-        if footnote(row):
+        if table.footnote(row):
             continue
         cells = {role: row.cells[at] for role, at in single if not is_missing(row.cells[at], roles[role].numeric)}
         if len(labels) > 1 and not table.columns[0].header:

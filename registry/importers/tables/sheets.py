@@ -9,13 +9,16 @@ from typing import BinaryIO, NamedTuple
 
 import charset_normalizer
 
-from registry.errors import Invalid
+from registry.errors import Invalid, TooLarge
 from registry.spreadsheets import unguard
 
 Cell = str | float  # a float is a spreadsheet's stored number, and so exact
 
 SEPARATORS = ",;\t|"
+COLUMNS = 200
 HEADER_ROWS = 60  # how far down a header is looked for
+_LONGEST_LINE = 1 << 20
+_RULES = "-=:+` "  # a row of nothing else is a line drawn across the table, or a Markdown fence
 _NOT_TEXT = "This is not a table that can be read. Save it as XLSX, or as CSV in UTF-8."
 
 
@@ -53,7 +56,8 @@ def text_sheets(stream: BinaryIO, *, sample_bytes: int) -> list[Sheet]:
 
 def tidy(text: str) -> str:
     """A cell's text without outer spaces, or the apostrophe that keeps a spreadsheet from running it as a formula."""
-    return unguard(text.strip()).strip()
+    text = text.strip()
+    return unguard(text).strip() if text.startswith("'") else text
 
 
 def _lines(text: Iterable[str]) -> Iterator[str]:
@@ -61,6 +65,10 @@ def _lines(text: Iterable[str]) -> Iterator[str]:
         for line in text:
             if "\0" in line:
                 raise Invalid(_NOT_TEXT, "/file")
+            if len(line) > _LONGEST_LINE:
+                raise TooLarge(
+                    f"A line is longer than {_LONGEST_LINE:,} characters. Keep only the columns needed.", "/file"
+                )
             yield line.removeprefix("\ufeff")
     except UnicodeError:
         raise Invalid("The file changes its encoding part of the way through. Save it as UTF-8.", "/file") from None
@@ -80,9 +88,11 @@ def _split(lines: Iterable[str], separator: str, *, strict: bool = True) -> Iter
             if ended and strict:
                 # The reader looked past the last line to finish this row: every later row is inside one cell.
                 raise Invalid(f"Row {number} opens a quotation mark that is never closed. Close or remove it.", "/file")
-            tidied: list[Cell] = [tidy(cell) for cell in cells]
-            if any(tidied):
-                yield Row(number, tidied)
+            if len(cells) > COLUMNS:
+                # Excel may write thousands of empty columns. One filled cell past the limit shows a row to be too wide.
+                cells[COLUMNS:] = islice(filter(None, cells[COLUMNS:]), 1)
+            if "".join(cells).strip().strip(_RULES):
+                yield Row(number, list(map(tidy, cells)))
     except csv.Error:
         if strict:
             raise Invalid(

@@ -8,7 +8,7 @@ from calculations import InvalidInput, parse_p
 from calculations.normal import LN_2
 from calculations.statistic import DEGREES_OF_FREEDOM, Statistic, critical_value
 from registry.errors import Fault
-from registry.importers import hints
+from registry.importers import effects, hints
 from registry.importers.questions import Target, margin_problem
 from registry.importers.tables import words
 from registry.importers.tables.numbers import FOOTNOTE_MARKS, Notation
@@ -27,7 +27,10 @@ def read_test(reading: Reading, notation: Notation, *, from_program: bool) -> No
     if role:
         printed = cells[role]
         fields["p"] = printed if isinstance(printed, float) else printed.rstrip(FOOTNOTE_MARKS + " ") or printed
-    reading.put("sides", {"p_two_sided": 2, "p_one_sided": 1}.get(role) or reading.value("sides", words.sides))
+    by_header, by_cell = {"p_two_sided": 2, "p_one_sided": 1}.get(role), reading.value("sides", words.sides)
+    if by_header and by_cell and by_header != by_cell:
+        reading.problems.append(Fault("/sides", "This disagrees with the header of the p-value. Mend one of them."))
+    reading.put("sides", by_header or by_cell)
     adjusted = role == "p_adjusted" or reading.value("multiplicity_adjusted", words.yes_or_no)
     reading.put("multiplicity_adjusted", adjusted)
     reading.put("discrete", reading.value("discrete", words.yes_or_no))
@@ -106,7 +109,7 @@ def _relation(p: str | float | None, statistic: dict[str, Any] | None) -> str:
 def settle_test(reading: Reading, target: Target, *, remarks: list[str], said: str, from_program: bool) -> None:
     fields, answers = reading.fields, reading.answers
     relation = _relation(fields.get("p"), fields.get("statistic")) if from_program else ""
-    _settle_null(reading, target, remarks)
+    _settle_null(reading, target, said)
     if "p" not in fields:
         return
     if "sides" not in fields:
@@ -118,7 +121,7 @@ def settle_test(reading: Reading, target: Target, *, remarks: list[str], said: s
         )
         reading.doubt("sides", why)
     if answers.adjustment == "use_statistic":
-        _set_printed_aside(reading)
+        _set_printed_aside(reading, target)
     elif answers.adjustment:
         fields.setdefault("multiplicity_adjusted", answers.adjustment == "adjusted")
     elif "multiplicity_adjusted" not in fields and (relation == "larger" or hints.ADJUSTED.search(said)):
@@ -130,27 +133,37 @@ def settle_test(reading: Reading, target: Target, *, remarks: list[str], said: s
         reading.doubt("adjustment", why, without=() if fields.keys() & {"statistic", "se"} else ["use_statistic"])
 
 
-def _settle_null(reading: Reading, target: Target, remarks: list[str]) -> None:
+def _settle_null(reading: Reading, target: Target, said: str) -> None:
     null = reading.fields.pop("null", None)
     if target.design != "superiority":
         return
     tests = reading.answers.tests
     if tests == "margin" or null not in (None, 0, 1 if target.scale == "ratio" else 0):
         reading.problems.append(Fault("/p", margin_problem(target)))
-    elif not tests and any(map(hints.AGAINST_MARGIN.search, remarks)):
-        reading.doubt("tests", "The row speaks of non-inferiority or equivalence.")
+    elif not tests and hints.AGAINST_MARGIN.search(said):
+        reading.doubt("tests", "The table speaks of non-inferiority or equivalence.")
 
 
-def _set_printed_aside(reading: Reading) -> None:
+def _set_printed_aside(reading: Reading, target: Target) -> None:
     fields = reading.fields
     if not fields.keys() & {"statistic", "se"}:
         reading.problems.append(
             Fault("/p", "The row has no statistic or standard error to use in place of its p-value.")
         )
         return
+    had_limits = "ci" in fields
     for name in ("p", "sides", "multiplicity_adjusted", "ci", "ci_level"):
         fields.pop(name, None)
     reading.remarks.append("The adjusted p-value and limits are set aside.")
+    df = fields.get("ci_df")
+    if had_limits and "estimate" in fields and fields.get("se", 0) > 0 and (df is None or df >= 1):
+        estimate, half = fields["estimate"], critical_value(0.95, df) * fields["se"]
+        factor = math.exp(min(half, effects.LARGEST_LOGARITHM))
+        limits = (
+            (estimate / factor, estimate * factor) if target.scale == "ratio" else (estimate - half, estimate + half)
+        )
+        fields.update(ci=list(limits), ci_level=0.95)
+        reading.remarks.append("The 95% interval is worked out from the standard error.")
 
 
 def settle_interval(reading: Reading, target: Target, *, from_program: bool) -> None:

@@ -17,9 +17,10 @@ from registry.importers.tables.headers import Column, Header, find_header
 from registry.importers.tables.mapping import TableMapping
 from registry.importers.tables.numbers import Notation, as_text, is_missing, is_number
 from registry.importers.tables.roles import Vocabulary, squash
-from registry.importers.tables.sheets import HEADER_ROWS, Row, Sheet, text_sheets
+from registry.importers.tables.sheets import COLUMNS, HEADER_ROWS, Cell, Row, Sheet, text_sheets
 
-COLUMNS = 200
+_LINES_A_ROW = 20  # room for empty rows, and for cells of several lines
+_ZIP = b"PK\x03\x04"
 _STREAM_SAMPLE_BYTES = 1 << 20
 _STREAM_SAMPLE_ROWS = 1_000
 _PROSE = re.compile(r"[^\W\d]{2}\W* | \W*[^\W\d]{2}|^[*†‡§#]+ ?\w")
@@ -47,16 +48,28 @@ class Table:
     @property
     def ignored(self) -> list[str]:
         """Columns that were not recognised and show no sign of bearing on the reading."""
-        return [column.name for column in self.columns if not column.role]
+        asked = {question.name for question in self.questions}
+        return [column.name for column in self.columns if not column.role and column_pointer(column.name) not in asked]
 
     def positions(self, role: str) -> list[int]:
         return [column.position for column in self.columns if column.role == role]
+
+    def footnote(self, row: Row) -> str:
+        """The row's text, if it is a line of prose rather than data. A statement alone is a hypothesis."""
+        if row.cells.count("") != len(row.cells) - 1 or len(row.cells) == 1:
+            return ""
+        position, text = next((place, as_text(cell)) for place, cell in enumerate(row.cells) if cell != "")
+        return text if _PROSE.search(text[:200]) and position not in self.positions("statement") else ""
 
 
 def read_table(data: bytes, vocabulary: Vocabulary, mapping: TableMapping | None = None) -> Table:
     """An upload, or pasted text in UTF-8: read whole, within the limits."""
     if len(data) > limits.REQUEST_BYTES:
         raise TooLarge(f"The file is larger than {limits.REQUEST_BYTES:,} bytes. Split it.", "/file")
+    most_lines = limits.BATCH_ROWS * _LINES_A_ROW
+    if not data.startswith(_ZIP) and max(data.count(b"\n"), data.count(b"\r")) > most_lines:
+        advice = f"A table can have {limits.BATCH_ROWS:,} rows. Split it, or delete its empty rows."
+        raise TooLarge(f"The file has more than {most_lines:,} lines. {advice}", "/file")
     sheets = _sheets(io.BytesIO(data), sample_bytes=len(data) + 1)
     table = _open(sheets, vocabulary, mapping or TableMapping(), sample_rows=limits.BATCH_ROWS + HEADER_ROWS)
     if len(table.sample) - len(table.notes) > limits.BATCH_ROWS or len(table.sample) == limits.BATCH_ROWS + HEADER_ROWS:
@@ -77,7 +90,7 @@ def _sheets(stream: BinaryIO, *, sample_bytes: int) -> list[Sheet]:
     stream.seek(0)
     if signature == b"\xd0\xcf\x11\xe0":
         raise Invalid("This is an old XLS workbook, or has a password. Save it as plain XLSX or CSV.", "/file")
-    if signature == b"PK\x03\x04":
+    if signature == _ZIP:
         # Imported here so that the calculator starts quickly on text.
         from registry.importers.tables.workbooks import workbook_sheets
 
@@ -107,11 +120,12 @@ def _open(sheets: list[Sheet], vocabulary: Vocabulary, mapping: TableMapping, *,
         columns=columns,
         width=len(header.columns),
         notation=notation,
-        notes=titles + [note for row in sample if (note := footnote(row))],
+        notes=titles,
         sample=sample,
         rows=chain(sample, rows),
         questions=[],
     )
+    table.notes += filter(None, map(table.footnote, sample))
     if len(candidates) > 1 and mapping.sheet is None:
         options = {name: name for name in candidates}
         table.questions.append(Question("sheet", "Several sheets hold a table. Which should be read?", options))
@@ -119,22 +133,15 @@ def _open(sheets: list[Sheet], vocabulary: Vocabulary, mapping: TableMapping, *,
     return table
 
 
-def footnote(row: Row) -> str:
-    """The row's text, if it is a line of prose rather than data."""
-    if row.cells.count("") != len(row.cells) - 1 or len(row.cells) == 1:
-        return ""
-    text = as_text(next(cell for cell in row.cells if cell != ""))
-    return text if _PROSE.search(text[:200]) else ""
-
-
 def _choose_sheet(
     sheets: list[Sheet], vocabulary: Vocabulary, mapping: TableMapping
 ) -> tuple[Sheet, Header, list[str]]:
     named = {header.strip().casefold() for header in mapping.columns}
     narrow = [sheet for sheet in sheets if all(len(row.cells) <= COLUMNS for row in sheet.top)]
-    if len(narrow) < len(sheets) and (not narrow or sheets[0].separator):
-        raise TooLarge(f"The table has more than {COLUMNS} columns. Keep only those that it needs.", "/file")
     found = [(sheet, find_header(sheet.top, vocabulary, named=named)) for sheet in narrow if sheet.top]
+    # Split at the wrong separator, a long justification looks like hundreds of columns.
+    if len(narrow) < len(sheets) and not any(header.recognised > 1 for _, header in found):
+        raise TooLarge(f"The table has more than {COLUMNS} columns. Keep only those that it needs.", "/file")
     if not found:
         raise Invalid("The file is empty.", "/file")
     candidates = [sheet.name for sheet, header in found if sheet.name and header.recognised > 1]
@@ -159,10 +166,16 @@ def _aligned(rows: Iterator[Row], header: Header, sheet: Sheet) -> Iterator[Row]
             len(cells) > width and as_text(cells[0]).count("(") > as_text(cells[0]).count(")") and len(cells) < COLUMNS
         ):
             cells[:2] = [f"{cells[0]}{sheet.separator} {cells[1]}"]
-        while len(cells) > width and cells[-1] == "":
-            cells.pop()
+        if len(cells) > width and not any(cells[width:]) and not _split_at_decimal_commas(cells, sheet.separator):
+            del cells[width:]
         cells += [""] * (width - len(cells))
         yield row
+
+
+def _split_at_decimal_commas(cells: list[Cell], separator: str) -> bool:
+    """In “H1,0,75,” the last comma may be a stray one, or the sign that 0,75 has pushed every later cell along."""
+    line = ",".join(map(as_text, cells))
+    return separator == "," and not re.search(r"\.[0-9]", line) and bool(re.search(r",[-<]?[0-9]+,[0-9]+,", line))
 
 
 def _settle_columns(
@@ -178,12 +191,8 @@ def _settle_columns(
         column.name = column.header if unique else f"{column.header} ({place})" if column.header else place
         if is_our_export and not column.role:
             column.role = "ignore"
-        elif not column.header and not column.role:
-            values = [row.cells[column.position] for row in sample]
-            if column.position == 0 and all(as_text(value).isdigit() for value in values):
-                column.role = "ignore"  # the row numbers of R and pandas
-            elif "label" in vocabulary.roles and not any(map(is_number, values)):
-                column.role = "label"
+        elif not column.role:
+            column.role = _role_by_values(column, [row.cells[column.position] for row in sample], vocabulary)
     by_name = {column.name.casefold(): column for column in columns}
     faults = []
     for name, role in mapping.columns.items():
@@ -199,6 +208,17 @@ def _settle_columns(
     if faults:
         raise Invalid(faults)
     return columns
+
+
+def _role_by_values(column: Column, values: list[Cell], vocabulary: Vocabulary) -> str:
+    header = squash(column.header[:100])
+    if header == "hypothesis" and "key" in vocabulary.roles:
+        return "statement" if any(" " in as_text(value) for value in values) else "key"
+    if not column.header and column.position == 0 and all(as_text(value).isdigit() for value in values):
+        return "ignore"  # the row numbers of R and pandas
+    # Stata heads the column of terms with the name of the outcome.
+    names_rows = not column.header or (column.position == 0 and not _SUGGESTIVE.search(header))
+    return "label" if names_rows and "label" in vocabulary.roles and not any(map(is_number, values)) else ""
 
 
 def column_pointer(name: str) -> str:
@@ -224,6 +244,8 @@ def _column_questions(table: Table) -> Iterator[Question]:
 
 def _may_matter(column: Column, table: Table) -> bool:
     """Whether an unrecognised column looks like a misspelt field or a flag, or holds words such as “one-sided”."""
+    first_word = squash(re.split(r"[\s(_.-]", column.header[:100])[0])  # “p (log-rank)”, “HR at one year”
+    like = table.vocabulary.roles.get(table.vocabulary.role_of(first_word))
     values = {as_text(cell) for row in table.sample if not is_missing(cell := row.cells[column.position])}
     if not values:
         return False
@@ -231,6 +253,7 @@ def _may_matter(column: Column, table: Table) -> bool:
     return bool(
         not header
         or _SUGGESTIVE.search(header)
+        or (like and like.numeric)
         or difflib.get_close_matches(header, map(squash, table.vocabulary.roles), n=1, cutoff=0.75)
         or {value.lower() for value in values} <= {"0", "1", "2", "true", "false", "yes", "no", "y", "n", "x"}
         or any(pattern.search(value) for value in values for pattern in hints.ALL)

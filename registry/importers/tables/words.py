@@ -1,6 +1,7 @@
 """Cells that hold words rather than numbers."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from registry.importers import hints
@@ -45,7 +46,7 @@ def yes_or_no(cell: Cell) -> bool:
 
 def keyword(text: str) -> str:
     """“Non-inferiority” as the API spells it."""
-    return re.sub(r"[\s-]+", "_", text.lower())
+    return re.sub(r"[\s-]+", "_", unicodedata.normalize("NFKC", text).lower().removesuffix("."))
 
 
 def leading_mark(text: str) -> str:
