@@ -66,5 +66,8 @@ def best_possible(trial: Trial, plan: WorkingPlan, signer: User) -> tuple[str, s
 
 def effective(declared: str, trial: Trial, plan: WorkingPlan, signer: User) -> tuple[str, str | None]:
     """The value to seal, with the reason if it is lower than the one declared."""
-    best, reason = best_possible(trial, plan, signer)
+    return lowered(declared, *best_possible(trial, plan, signer))
+
+
+def lowered(declared: str, best: str, reason: str | None) -> tuple[str, str | None]:
     return (best, reason) if _BEST_FIRST.index(best) > _BEST_FIRST.index(declared) else (declared, None)

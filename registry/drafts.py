@@ -1,9 +1,10 @@
 """The plan as its editors are shaping it: the latest sealed version, if there is one, under the unsealed changes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
+from itertools import count
 from typing import Any
 
 import orjson
@@ -56,6 +57,11 @@ class WorkingPlan:
     @property
     def has_changes(self) -> bool:
         return bool(self.changed_keys or self.files or self.details != self.sealed_details)
+
+    def free_keys(self) -> Iterator[str]:
+        """H1, H2 and so on, without those that are taken."""
+        taken = {key.casefold() for key in self.hypotheses}
+        return (f"H{number}" for number in count(1) if f"h{number}" not in taken)
 
     @property
     def revision(self) -> str:

@@ -1,0 +1,30 @@
+"""Asking once more before something is thrown away."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+
+from beforehand.pages.drafting.desk import Desk
+
+
+@dataclass(frozen=True)
+class Question:
+    heading: str
+    consequence: str
+    button: str
+    done: str
+    quoted: str | None = None
+    destroys: bool = True
+
+
+def confirm(desk: Desk, question: Question, stamp: str, act: Callable[[], object], then: str) -> HttpResponse:
+    """`stamp` stands for what would be lost, so that a colleague's newer work is not thrown away unseen."""
+    request = desk.request
+    if request.POST.get("stamp") == stamp and "preview" not in request.POST:
+        act()
+        messages.success(request, question.done)
+        return redirect(then)
+    return desk.page("confirm", question=question, stamp=stamp, changed_meanwhile=request.method == "POST")

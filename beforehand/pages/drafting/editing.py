@@ -1,0 +1,83 @@
+"""The one way in which a form is previewed, saved as its user types, and saved by its button."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from beforehand.pages.drafting.desk import Desk, is_live
+from beforehand.pages.drafting.forms import HypothesisForm
+from beforehand.pages.drafting.merging import MergingForm
+from beforehand.pages.forms import add_faults
+from calculations import Claim, InvalidInput
+from registry.errors import Invalid
+from registry.inputs.base import Fields
+from reports.diffs import FIELD_NAMES, value_text
+from reports.drafting import prior_as_frequency
+
+_CLASH = (
+    "Someone else changed this while you were editing. Their version is above. Save again to replace it with yours."
+)
+_NEW_FOOTING = "Someone else changed what this hypothesis claims. Check that your answers still fit, then save again."
+
+
+def edit(
+    desk: Desk, form: MergingForm, *, save: Callable[[], Fields], page: Callable[..., HttpResponse], then: str
+) -> HttpResponse:
+    """`save` stores the form's change and returns the fields as they then stand. `then` is the next page."""
+    request = desk.request
+    if not form.is_bound or "preview" in request.POST:
+        return previewed(request, form, page)
+    stored, theirs = form.stored, []
+    if form.is_valid():
+        theirs = _clashes(form)
+    if not form.errors and form.change:
+        try:
+            stored = save()
+        except Invalid as refusal:
+            add_faults(form, refusal.faults, getattr(form, "pointers", None))
+    if is_live(request):
+        seen = None if form.errors else form.seen_after_saving(stored)
+        return render(request, "drafting/saved.html", {"form": form, "seen": seen, "theirs": theirs})
+    if form.errors:
+        form.acknowledged = bool(theirs)
+        return page(theirs=theirs, **preview_of(form))
+    return redirect(desk.url if "leave" in request.POST else then)
+
+
+def previewed(request: HttpRequest, form: MergingForm, page: Callable[..., HttpResponse]) -> HttpResponse:
+    context = preview_of(form)
+    return render(request, "drafting/live_preview.html", context) if is_live(request) else page(**context)
+
+
+def _clashes(form: MergingForm) -> list[tuple[str, str]]:
+    """Marks each clash on the form, and returns the colleague's values in words."""
+    names: dict[str, str | None] = {}
+    if form.lost_its_footing():
+        form.add_error(None, _NEW_FOOTING)
+        names = dict.fromkeys(form.rests_on)
+    for name in form.clashes():
+        if not names.keys() >= set(form.sources(name)):
+            form.add_error(name, _CLASH)
+        names |= dict.fromkeys(form.sources(name))
+    return [
+        (FIELD_NAMES.get(name) or FIELD_NAMES[f"consequences.{name}"], value_text(name, form.stored.get(name)))
+        for name in names
+    ]
+
+
+def preview_of(form: MergingForm) -> dict[str, Any]:
+    """What the typed values imply. While any is at fault there are no figures, since they would be of other values."""
+    if not isinstance(form, HypothesisForm):
+        return {"form": form}
+    problems = [error for name, errors in form.errors.items() if name not in ("title", "key") for error in errors]
+    context: dict[str, Any] = {"form": form, "problems": problems}
+    if "prior" not in form.errors and (prior := form.proposed["prior"]) is not None:
+        context["frequency"] = prior_as_frequency(prior)
+    if not problems:
+        try:
+            context["blocks"] = form.preview(Claim.from_fields(form.proposed))
+        except InvalidInput as invalid:
+            context["problems"] = [message for _, message in invalid.problems]
+    return context

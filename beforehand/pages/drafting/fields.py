@@ -1,0 +1,144 @@
+"""Form fields that read values as people type them, and show stored ones with every digit."""
+
+import re
+from contextlib import suppress
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Any
+
+from django import forms
+
+from beforehand.pages.forms import NumberInput, hinted
+from registry.importers.tables.numbers import Ambiguous, Notation
+
+_NOTATION = Notation(decimal=".")
+_DAY_SPELLINGS = ("%Y %m %d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
+_MONTH_SPELLINGS = ("%Y %m", "%m %Y", "%B %Y", "%b %Y")
+
+
+def read_number(text: str) -> float:
+    try:
+        return _NOTATION.number(text.strip())
+    except Ambiguous as error:
+        raise forms.ValidationError(f"{error} Write it with a decimal point, or with no comma.") from None
+    except ValueError as error:
+        raise forms.ValidationError(str(error)) from None
+
+
+def every_digit(value: float, shift: int = 0) -> str:
+    number = Decimal(repr(value)).scaleb(shift).normalize()
+    return format(number, "f" if -10 < number.adjusted() < 16 else "e")
+
+
+class Typed(forms.CharField):
+    """Optional, since a draft may be incomplete. `read` takes text that is not empty; `show` is its inverse."""
+
+    def __init__(self, label: str, help_text: str = "", **options: Any) -> None:
+        super().__init__(label=label, help_text=help_text, **{"required": False, **options})
+
+    def clean(self, value: Any) -> Any:
+        text = super().clean(value).replace("\r\n", "\n")
+        return self.read(text) if text else None
+
+    def read(self, text: str) -> Any:
+        return text
+
+    def show(self, value: Any) -> str:
+        return str(value)
+
+
+class Line(Typed):
+    widget = forms.TextInput({"dir": "auto"})
+
+
+class Prose(Typed):
+    def __init__(self, label: str, help_text: str = "", *, rows: int = 3, **options: Any) -> None:
+        super().__init__(label, help_text, widget=forms.Textarea({"rows": rows, "dir": "auto"}), **options)
+
+
+class Lines(Prose):
+    """A list, with an entry on each line."""
+
+    def read(self, text: str) -> list[str]:
+        return [line.strip() for line in text.split("\n") if line.strip()]
+
+    def show(self, value: list[str]) -> str:
+        return "\n".join(" ".join(entry.splitlines()) for entry in value)
+
+
+class Number(Typed):
+    widget = NumberInput()
+
+    def read(self, text: str) -> float:
+        return read_number(text)
+
+    def show(self, value: float) -> str:
+        return every_digit(value)
+
+
+class Proportion(Number):
+    """0.05, or 5%."""
+
+    def read(self, text: str) -> float:
+        return _from_percent(text) if text.endswith("%") else read_number(text)
+
+
+class Percent(Typed):
+    widget = NumberInput(unit="%", slider=(1, 99, 1))
+
+    def read(self, text: str) -> float:
+        chance = _from_percent(text)
+        if not 0 < chance < 1:
+            raise forms.ValidationError("Give a percentage above 0 and below 100, such as 30.")
+        # Statisticians write probabilities, and 0.3 taken as 0.3% would be sealed a hundred times too small.
+        if chance < 0.01 and not text.endswith("%"):
+            small, large = every_digit(chance, 2), every_digit(chance, 4)
+            raise forms.ValidationError(
+                f"“{text}” could mean {large}% or {small}%. Type {large}, or type {small}% with its sign."
+            )
+        return chance
+
+    def show(self, value: float) -> str:
+        return every_digit(value, 2) + "%" * (value < 0.01)
+
+
+def _from_percent(text: str) -> float:
+    return float(Decimal(repr(read_number(text.removesuffix("%")))).scaleb(-2))
+
+
+class DayOrMonth(Typed):
+    """Cleaned to year-month-day, or to year-month."""
+
+    widget = forms.TextInput({"class": "input--medium"})
+
+    def read(self, text: str) -> str:
+        words = " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text[:40])))
+        days = _dates_spelt(words, (*_DAY_SPELLINGS, "%d %m %Y", "%m %d %Y"))
+        if len(days) > 1:
+            either = " or ".join(f"{day.day} {day:%B %Y}" for day in sorted(days))
+            raise forms.ValidationError(f"“{text}” could be {either}. Write the month as a word.")
+        if days:
+            return days.pop().isoformat()
+        if months := _dates_spelt(words, _MONTH_SPELLINGS):
+            return months.pop().isoformat()[:7]
+        raise forms.ValidationError("Give a real date with its year in full, such as 31 March 2027 or 2027-03-31.")
+
+
+def _dates_spelt(words: str, spellings: tuple[str, ...]) -> set[date]:
+    found = set()
+    for spelling in spellings:
+        with suppress(ValueError):
+            found.add(datetime.strptime(words, spelling).date())
+    return found
+
+
+def radios(label: str, options: dict[Any, tuple[str, str]], help_text: str = "", **more: Any) -> forms.TypedChoiceField:
+    """Radio buttons, each with a name and a line of explanation. None is chosen unless the form says so."""
+    choices = [(value, hinted(name, hint) if hint else name) for value, (name, hint) in options.items()]
+    more = {"required": False, "empty_value": None, "widget": forms.RadioSelect, **more}
+    return forms.TypedChoiceField(label=label, help_text=help_text, choices=choices, **more)
+
+
+def dropdown(label: str, names: dict[str, str]) -> forms.TypedChoiceField:
+    choices = [("", "Not given"), *names.items()]
+    return forms.TypedChoiceField(label=label, choices=choices, required=False, empty_value=None)

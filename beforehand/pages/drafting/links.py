@@ -1,0 +1,119 @@
+"""Linking a hypothesis to the same question in earlier trials."""
+
+import re
+from typing import NamedTuple
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+
+from beforehand.pages.drafting.desk import Desk, at_desk, posted
+from beforehand.pages.drafting.fields import radios
+from beforehand.pages.forms import add_faults
+from registry import search
+from registry.actions.drafting import save_hypothesis
+from registry.errors import Invalid
+from registry.inputs.base import Fields
+from registry.permissions import ANYONE, accesses_to
+from registry.reading import read_records
+from reports.drafting import earlier_reading
+from reports.presenter.terms import excerpt
+
+TRIALS_OFFERED = 5
+HYPOTHESES_OFFERED = 10  # of each trial; those that share most words with the search come first
+USES = {
+    "guide": ("As a guide", "It is shown beside your prior, and changes no number."),
+    "pool": ("Pool the estimates", "Your result will also be read together with theirs, under the earliest prior."),
+    "carry_forward": (
+        "Carry its posterior forward",
+        "It replaces your prior and your prior on the effect. It must be an exact posterior, never a bound.",
+    ),
+}
+
+
+class Card(NamedTuple):
+    link: Fields
+    use: str
+    title: str = ""  # empty if the record is no longer public
+    statement: str = ""
+    reading: str = ""
+
+
+def linked_cards(desk: Desk, key: str) -> list[Card]:
+    cards = []
+    for link in desk.hypothesis(key)["links"] or ():
+        card = Card(link, USES[link["use"]][0])
+        if found := desk.checker.linked.find(link):
+            record, other = found
+            card = Card(
+                link, card.use, record.details["title"], other.counted.fields["statement"], earlier_reading(other)
+            )
+        cards.append(card)
+    return cards
+
+
+def _name(link: Fields) -> str:
+    return f"{link['trial']}/{link['hypothesis']}"
+
+
+def _candidates(query: str) -> dict[str, tuple[str, str]]:
+    """Hypotheses of the public records that match some words, an id or a record's address."""
+    if address := re.search(r"/trials/([0-9a-z]{12})\b", query):
+        query = address[1]
+    if not (words := set(search.words_of(query))):
+        return {}
+    trials = search.find_trials(search.Criteria(text=query), size=TRIALS_OFFERED).trials
+    options = {}
+    for record in read_records(accesses_to(trials, ANYONE)):
+        ranked = sorted(
+            record.hypotheses,
+            key=lambda each: (
+                -len(words.intersection(search.words_of(f"{each.key} {each.counted.fields['statement']}")))
+            ),
+        )
+        for each in ranked[:HYPOTHESES_OFFERED]:
+            name = f"{each.key}: {excerpt(each.counted.fields['statement'], 200)}"
+            options[f"{record.id}/{each.key}"] = (
+                name,
+                f"{excerpt(record.details['title'], 120)}. {earlier_reading(each)}",
+            )
+    return options
+
+
+class LinkForm(forms.Form):
+    use = radios("How will you use it?", USES, required=True, error_messages={"required": "Choose how to use it."})
+
+    def __init__(self, desk: Desk, options: dict[str, tuple[str, str]]) -> None:
+        super().__init__(posted(desk.request))
+        unchosen = dict.fromkeys(("required", "invalid_choice"), "Choose the hypothesis to link to.")
+        earlier = radios("Which hypothesis asked the same question?", options, required=True, error_messages=unchosen)
+        self.fields = {"earlier": earlier, **self.fields}
+
+
+@at_desk
+def links(desk: Desk, key: str) -> HttpResponse:
+    request, existing = desk.request, desk.hypothesis(key)["links"] or []
+
+    def save(kept: list[Fields], done: str) -> HttpResponse:
+        save_hypothesis(fields={"key": key, "links": kept}, **desk.acting)
+        messages.success(request, done)
+        return redirect(request.path)
+
+    if gone := request.POST.get("remove"):
+        was_carried = any(_name(link) == gone and link["use"] == "carry_forward" for link in existing)
+        done = "The link has been removed." + " The prior that it set is still there: check it." * was_carried
+        return save([link for link in existing if _name(link) != gone], done)
+    query = request.GET.get("q", "").strip()[:300]
+    options = _candidates(query)
+    form = LinkForm(desk, options)
+    if form.is_valid():
+        chosen, use = form.cleaned_data["earlier"], form.cleaned_data["use"]
+        link = dict(zip(("trial", "hypothesis"), chosen.split("/"), strict=True)) | {"use": use}
+        done = "The link has been added." + " Its posterior is now this prior." * (use == "carry_forward")
+        try:
+            return save([*(other for other in existing if _name(other) != chosen), link], done)
+        except Invalid as refusal:
+            add_faults(form, refusal.faults, {"/links": "use"})
+    cards = linked_cards(desk, key)
+    return desk.hypothesis_page("links", key, "links/", form=form, query=query, found=bool(options), cards=cards)

@@ -1,0 +1,180 @@
+"""The panel: the authors' page, and each expert's private one."""
+
+from functools import partial
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods
+
+from accounts import rate_limits
+from beforehand.pages.drafting.confirming import Question, confirm
+from beforehand.pages.drafting.desk import Desk, at_desk, is_live, posted
+from beforehand.pages.drafting.fields import Line, Number, Percent, Prose, radios
+from beforehand.pages.forms import add_faults
+from registry import secret_links
+from registry.actions import panels
+from registry.drafts import fingerprint
+from registry.errors import Conflict, Invalid, NotFound
+from registry.panels import OpenPanel, read_panels, read_question
+from reports.diffs import plan_facts
+from reports.drafting import prior_as_frequency, revealed_panel
+from reports.numbers import stated_percent
+
+FIRST_ROWS, MOST_ROWS = 4, 30
+RULES = {
+    "linear": ("Average the probabilities", "The usual choice. No single extreme answer can dominate."),
+    "log_odds": ("Average the log odds", "Answers near 0% or 100% pull harder."),
+}
+_COLUMNS = ("name", "email", "weight")
+
+
+class PanelForm(forms.Form):
+    def __init__(self, data: QueryDict | None) -> None:
+        wants_more = data is not None and "more" in data
+        super().__init__(None if wants_more else data, initial=data.dict() if data else None)
+        shown = sum(f"name_{row}" in (data or ()) for row in range(MOST_ROWS))
+        self.count = min(max(shown, FIRST_ROWS) + FIRST_ROWS * wants_more, MOST_ROWS)
+        for row in range(self.count):
+            self.fields[f"name_{row}"] = Line("Name")
+            self.fields[f"email_{row}"] = Line("E-mail (optional)", widget=forms.EmailInput())
+            self.fields[f"weight_{row}"] = Number("Weight")
+            self.fields[f"weight_{row}"].widget.attrs["placeholder"] = "1"
+        self.fields["rule"] = radios(
+            "How will their answers be pooled?",
+            RULES,
+            "The rule and the weights are fixed now, before anyone has answered.",
+            required=True,
+            error_messages={"required": "Choose how the answers will be pooled."},
+        )
+
+    @property
+    def rows(self) -> list[list[forms.BoundField]]:
+        return [[self[f"{column}_{row}"] for column in _COLUMNS] for row in range(self.count)]
+
+    def clean(self) -> None:
+        self.experts: list[dict[str, Any]] = []
+        self.pointers: dict[str, str] = {}
+        for row in range(self.count):
+            cells = {column: self.cleaned_data.get(f"{column}_{row}") for column in _COLUMNS}
+            if given := {column: value for column, value in cells.items() if value is not None}:
+                self.pointers |= {f"/panellists/{len(self.experts)}/{name}": f"{name}_{row}" for name in _COLUMNS}
+                self.experts.append(given)
+        if len(self.experts) < 2:
+            self.add_error(f"name_{int(bool(self.cleaned_data.get('name_0')))}", "Name at least two experts.")
+
+
+@at_desk
+def panel(desk: Desk, key: str) -> HttpResponse:
+    fields = desk.hypothesis(key)
+    if current := read_panels(desk.access).get(key):
+        return desk.hypothesis_page(
+            "panel",
+            key,
+            "panel/",
+            panel=current,
+            rule=RULES[current.rule][0].lower(),
+            answered=_answered(current),
+            blocks=revealed_panel(current) if current.pooled is not None else None,
+        )
+    form = PanelForm(posted(desk.request))
+    if form.is_valid():
+        try:
+            sent = {"rule": form.cleaned_data["rule"], "panellists": form.experts}
+            seats = panels.open_panel(key=key, fields=sent, **desk.acting)
+        except (Invalid, Conflict) as refusal:
+            add_faults(form, refusal.faults, form.pointers)
+        else:
+            links = [
+                (expert.name, each.get("email"), secret_links.address("panel", token))
+                for (expert, token), each in zip(seats, form.experts, strict=True)
+            ]
+            return desk.hypothesis_page("panel_links", key, "panel/", links=links)
+    can_open = bool(fields["statement"]) and fields["design"] == "superiority"
+    return desk.hypothesis_page("panel_new", key, "panel/", form=form, can_open=can_open, most_rows=MOST_ROWS)
+
+
+def _answered(panel: OpenPanel) -> int:
+    return sum(seat.answered for seat in panel.seats)
+
+
+def _open_panel(desk: Desk, key: str) -> OpenPanel:
+    if current := read_panels(desk.access).get(key):
+        return current
+    raise NotFound("This hypothesis has no open panel.")
+
+
+@at_desk
+def reveal(desk: Desk, key: str) -> HttpResponse:
+    current = _open_panel(desk, key)
+    question = Question(
+        "Close the panel and reveal its answers?",
+        f"{_answered(current)} of {len(current.seats)} experts have answered. Nobody will be able to answer afterwards. "
+        f"The pooled answer will become the prior of {key}, and you will not be able to change it or cancel the panel.",
+        "Close and reveal",
+        "The panel is closed.",
+        current.question,
+        destroys=False,
+    )
+    act = partial(panels.reveal_panel, key=key, **desk.acting)
+    return confirm(desk, question, fingerprint(current.seats), act, desk.url_of(key, "panel/"))
+
+
+@at_desk
+def cancel(desk: Desk, key: str) -> HttpResponse:
+    current = _open_panel(desk, key)
+    question = Question(
+        "Cancel the panel?",
+        "Any answers will be deleted unseen, and the experts’ links will stop working.",
+        "Cancel the panel",
+        "The panel has been cancelled.",
+        current.question,
+    )
+    act = partial(panels.cancel_panel, key=key, **desk.acting)
+    return confirm(desk, question, fingerprint(current.seats), act, desk.url_of(key, "panel/"))
+
+
+class AnswerForm(forms.Form):
+    prior = Percent(
+        "How likely is it to be true?",
+        "Your own probability, before any result of this trial.",
+        required=True,
+        error_messages={"required": "Give your probability as a percentage, such as 30."},
+    )
+    reason = Prose(
+        "Why do you believe that?",
+        "Your reason will be published with your answer.",
+        rows=5,
+        required=True,
+        error_messages={"required": "Give a reason for your answer."},
+    )
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def expert(request: HttpRequest, token: str) -> HttpResponse:
+    if request.method == "POST":
+        rate_limits.spend("calculate" if is_live(request) else "write", request)
+    question = read_question(token)
+    if "erase" in request.POST:
+        panels.erase_expert_name(token=token)
+        messages.success(request, "Your name has been erased. Your answer stays, without it.")
+        return redirect(request.path)
+    given = Percent("").show(question.prior) if question.prior else ""
+    form = AnswerForm(posted(request), initial={"prior": given, "reason": question.reason})
+    if form.is_valid() and not is_live(request):
+        try:
+            panels.answer_panel(token=token, fields=form.cleaned_data)
+        except (Invalid, Conflict) as refusal:
+            add_faults(form, refusal.faults)
+        else:
+            messages.success(request, "Thank you. Your answer is saved, and you can change it until the panel closes.")
+            return redirect(request.path)
+    prior = form.cleaned_data.get("prior") if form.is_bound else question.prior
+    context = {"frequency": prior and prior_as_frequency(prior)}
+    if is_live(request):
+        return render(request, "drafting/frequency.html", context)
+    answer = question.prior and stated_percent(question.prior)
+    more = {"form": form, "question": question, "facts": plan_facts(question.context), "answer": answer}
+    return render(request, "drafting/expert.html", context | more, status=400 if form.errors else 200)

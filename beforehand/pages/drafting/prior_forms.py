@@ -1,0 +1,188 @@
+"""The forms for what is believed beforehand, and for what each error would cost."""
+
+import math
+import re
+from fractions import Fraction
+from typing import Any
+
+from django import forms
+
+from beforehand.pages.drafting.fields import Lines, Number, Percent, Prose, Typed, every_digit, read_number
+from beforehand.pages.drafting.forms import HypothesisForm, justification_field, prior_field
+from beforehand.pages.forms import NumberInput
+from calculations import Claim, InvalidInput, fit_quantiles, normal
+from calculations.elicitation import USUAL_PROBABILITIES, Fit
+from calculations.scales import to_natural
+from registry.inputs.base import Fields
+from reports.blocks import Block, Text
+from reports.drafting import fit_blocks
+from reports.presenter.terms import measure_of
+from reports.rehearsal import costs_before, describe_effect_prior
+
+_QUANTILES = ("low", "middle", "high")
+_COSTS = ("false_positive_cost", "false_negative_cost")
+
+
+class BeliefForm(HypothesisForm):
+    rests_on = ("statement", "scale", "direction", "design")
+
+    def adapt(self) -> None:
+        if "prior" in self.fields and self.stored["design"] != "superiority":
+            self.before_preview = EffectForm.before_preview
+            if self.stored["prior"] is None:
+                del self.fields["prior"]
+            else:
+                self.fields[
+                    "prior"
+                ].help_text = "Clear this. Non-inferiority and equivalence take no single probability."
+        super().adapt()
+
+
+class PriorForm(BeliefForm):
+    prior = prior_field()
+    justification = justification_field()
+    sources = Lines("Sources (optional)", "One on each line: a citation, a DOI or an address.")
+
+    def preview(self, claim: Claim) -> list[Block]:
+        if claim.prior is None and self.stored["direction"]:
+            return describe_effect_prior(claim, self.stored["concerns"], measure_of(self.stored))
+        return super().preview(claim)
+
+
+class EffectForm(BeliefForm):
+    before_preview = "Describe the effect, and your belief will be drawn here with the chances that it implies."
+
+    prior = Percent(
+        "How likely is it that there is an effect at all?",
+        "With this prior, describe below the effect supposing that the hypothesis is true. Leave it empty to describe "
+        "every effect that you think possible, and so get a chance of the opposite effect.",
+    )
+    worthwhile = Number("Smallest worthwhile effect (optional)")
+
+    def adapt(self) -> None:
+        is_ratio = self.stored["scale"] == "ratio"
+        example = ("0.9" if self.stored["direction"] == "lower" else "1.1") if is_ratio else "5"
+        kind = "A ratio" if is_ratio else "The size of a difference"
+        self.fields["worthwhile"].help_text = f"{kind}, such as {example}: the least that would change practice."
+        super().adapt()
+
+    def preview(self, claim: Claim) -> list[Block]:
+        return describe_effect_prior(claim, self.stored["concerns"], measure_of(self.stored))
+
+
+class QuantilesForm(EffectForm):
+    behind = dict.fromkeys(_QUANTILES, ("effect_prior",))
+    pointers = {"/effect_prior": "middle"}
+    field_order = ["prior", *_QUANTILES]
+    fit: Fit | None = None
+
+    low = Number("Low", "1 in 20 that it is lower")
+    middle = Number("Middle", "As likely above as below")
+    high = Number("High", "1 in 20 that it is higher")
+
+    def texts(self) -> dict[str, Any]:
+        return super().texts() | dict(zip(_QUANTILES, quantiles_of(self.stored), strict=False))
+
+    def derived(self) -> Fields:
+        values = [self.cleaned_data[name] for name in _QUANTILES]
+        if values.count(None) == len(values):
+            return {"effect_prior": None}
+        if None in values:
+            self.add_error(_QUANTILES[values.index(None)], "Give all three effects, or clear all three.")
+            return {}
+        try:
+            self.fit = fit_quantiles(self.stored["scale"], values)
+        except InvalidInput as invalid:
+            for pointer, message in invalid.problems:
+                self.add_error(_QUANTILES[int(pointer[-1])] if pointer[-1].isdigit() else "middle", message)
+            return {}
+        return {"effect_prior": self.fit["effect_prior"]}
+
+    def preview(self, claim: Claim) -> list[Block]:
+        return [*super().preview(claim), *(fit_blocks(self.fit) if self.fit else [])]
+
+
+def quantiles_of(hypothesis: Fields) -> list[str]:
+    """The usual percentiles of a single normal, rounded little enough to tell them apart. None for anything else."""
+    components = hypothesis["effect_prior"] or []
+    if len(components) != 1 or components[0]["sd"] <= 0:
+        return []
+    mean, sd = components[0]["mean"], components[0]["sd"]
+    values = [to_natural(mean + sd * normal.quantile(level), hypothesis["scale"]) for level in USUAL_PROBABILITIES]
+    if not 0 < (step := values[1] - values[0]) < math.inf:
+        return []
+    finest = min(step, values[0]) if hypothesis["scale"] == "ratio" else step
+    return [every_digit(round(value, 2 - math.floor(math.log10(finest))) + 0.0) for value in values] if finest else []
+
+
+class Components(Lines):
+    def read(self, text: str) -> Any:
+        components = []
+        for number, line in enumerate(super().read(text), 1):
+            cells = re.split(r"[;,]?\s+|;", line)
+            cells = line.split(",") if len(cells) == 1 else cells
+            if len(cells) != 3:
+                raise forms.ValidationError(f"Line {number} needs a weight, a mean and an SD, such as 1 -0.22 0.15.")
+            components.append(dict(zip(("weight", "mean", "sd"), map(read_number, cells), strict=True)))
+        return components
+
+    def show(self, value: Any) -> str:
+        return "\n".join("  ".join(every_digit(one[name]) for name in ("weight", "mean", "sd")) for one in value)
+
+
+class MixtureForm(EffectForm):
+    field_order = ["prior", "effect_prior"]
+    effect_prior = Components("Normal distributions", rows=4)
+
+    def adapt(self) -> None:
+        field = self.fields["effect_prior"]
+        of = "the natural logarithm of the ratio" if self.stored["scale"] == "ratio" else "the difference"
+        field.help_text = f"One on each line: its weight, then the mean and the SD of {of}. The weights add up to 1."
+        field.widget.attrs |= {"class": "input--code", "spellcheck": "false"}
+        super().adapt()
+
+
+class CostRatio(Typed):
+    """A number, or a fraction such as 1/4."""
+
+    widget = NumberInput(unit="false negatives")
+
+    def read(self, text: str) -> Fraction:
+        parts = [Fraction(repr(read_number(part))) for part in text.split("/", 1)]
+        if min(parts) <= 0:
+            raise forms.ValidationError("Give a number above 0. Otherwise one action is best whatever is true.")
+        ratio = parts[0] / parts[1] if len(parts) == 2 else parts[0]
+        if not 1e-12 <= ratio <= 1e12:
+            raise forms.ValidationError("One error can be at most 1e12 times as bad as the other.")
+        return ratio
+
+
+class CostsForm(BeliefForm):
+    behind = {"ratio": _COSTS}
+    pointers = {f"/consequences/{name}": "ratio" for name in _COSTS}
+    before_preview = "Weigh the two errors to see how sure you would have to be, and what each p-value would allow."
+
+    action = Prose("What would you do if you believed the hypothesis?", "Such as “Start phase III”.", rows=2)
+    false_positive = Prose("What if you did that, and it was false?", "The harm of a false positive, and who bears it.")
+    false_negative = Prose("What if you did not, and it was true?", "The harm of a false negative, and who bears it.")
+    ratio = CostRatio(
+        "One false positive is as bad as how many false negatives?",
+        "Such as 4. If a false negative is the worse, give a fraction, such as 1/4.",
+    )
+
+    def texts(self) -> dict[str, Any]:
+        positive, negative = (self.stored.get(name) for name in _COSTS)
+        if not (positive and negative):
+            return super().texts()
+        ratio = f"{positive / negative:.6g}" if positive >= negative else f"1/{negative / positive:.6g}"
+        return super().texts() | {"ratio": ratio}
+
+    def derived(self) -> Fields:
+        if (ratio := self.cleaned_data["ratio"]) is None:
+            return dict.fromkeys(_COSTS)
+        # Costs from the API may be in money or lives. The lesser one stays as it is, and so keeps their unit.
+        unit = Fraction(repr(min(self.stored.get(name) or 1.0 for name in _COSTS)))
+        return dict(zip(_COSTS, (float(unit * max(ratio, 1)), float(unit * max(1 / ratio, 1))), strict=True))
+
+    def preview(self, claim: Claim) -> list[Block]:
+        return [Text(costs_before(claim).text, "lead"), *super().preview(claim)] if claim.costs else []

@@ -1,0 +1,189 @@
+"""Starting a trial, its task list, its details and files, and throwing a draft away."""
+
+from functools import partial
+from typing import Any, NamedTuple
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_http_methods
+
+from accounts import rate_limits
+from beforehand.pages.common import viewer_of
+from beforehand.pages.drafting.confirming import Question, confirm
+from beforehand.pages.drafting.desk import Desk, ask_to_sign_in, at_desk, posted
+from beforehand.pages.drafting.editing import edit, preview_of, previewed
+from beforehand.pages.drafting.fields import radios
+from beforehand.pages.drafting.forms import DetailsForm, NewTrialForm
+from beforehand.pages.forms import add_faults
+from registry import limits, permissions
+from registry.actions import drafting, files
+from registry.errors import Conflict, Fault, Invalid, TooLarge
+from registry.inputs.base import Fields
+from registry.inputs.hypothesis import whole
+from registry.reading import read_record
+from reports.diffs import FILE_KINDS
+from reports.numbers import count, stated_percent
+
+HYPOTHESES_A_PAGE = 25
+FIRST_KEY = "H1"
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def new_trial(request: HttpRequest) -> HttpResponse:
+    if not request.user.is_authenticated:
+        return ask_to_sign_in(request, "account_signup" if settings.SIGNUP == "open" else "account_login")
+    form = NewTrialForm(posted(request), whole(None, {"key": FIRST_KEY}))
+
+    def page(**context: Any) -> HttpResponse:
+        return render(request, "drafting/new_trial.html", context, status=400 if form.errors else 200)
+
+    if form.is_bound:
+        rate_limits.spend("calculate" if "preview" in request.POST else "write", request)
+    if not form.is_bound or "preview" in request.POST:
+        return previewed(request, form, page)
+    to_seal = "leave" not in request.POST
+    if form.is_valid():
+        hypotheses = [{"key": FIRST_KEY, **form.sent}] if form.sent or to_seal else []
+        fields = {"title": form.cleaned_data["title"], "hypotheses": hypotheses}
+        complete = to_seal and not form.needs_effect_prior
+        try:
+            trial = drafting.create_trial(fields=fields, by=viewer_of(request), complete=complete)
+        except Invalid as refusal:
+            context = preview_of(form)
+            add_faults(form, refusal.faults)
+            return page(**context)
+        if to_seal and form.needs_effect_prior:
+            return redirect("draft_effect", trial.public_id, FIRST_KEY)
+        return redirect("draft_check" if to_seal else "draft", trial.public_id)
+    context = preview_of(form)
+    if to_seal:
+        form.name_what_is_missing()
+    return page(**context)
+
+
+class Row(NamedTuple):
+    fields: Fields
+    url: str
+    prior: str
+    state: str  # sealed, retired, changed, retiring or new
+    faults: list[tuple[str, str]]  # the address at which to mend it, and the message
+
+
+def _row(desk: Desk, key: str, faults: list[Fault]) -> Row:
+    fields, sealed = desk.plan.hypotheses[key], desk.plan.sealed.get(key)
+    if sealed is None:
+        state = "new"
+    elif fields == sealed:
+        state = "retired" if fields["retired"] else "sealed"
+    else:
+        state = "retiring" if fields["retired"] and not sealed["retired"] else "changed"
+    prior = f"Prior {stated_percent(fields['prior'])}" if fields["prior"] else ""
+    prior = prior or "Prior on the effect" * bool(fields["effect_prior"])
+    return Row(fields, desk.url_of(key), prior, state, [(desk.url_to_mend(key, each), each.detail) for each in faults])
+
+
+@partial(at_desk, to_edit=False)
+def draft(desk: Desk) -> HttpResponse:
+    plan, query = desk.plan, desk.request.GET
+    hypotheses, faults = plan.hypotheses, desk.checker.faults_by_key()
+    unfinished = [key for key in hypotheses if faults.get(key)]
+    words = query.get("q", "").casefold().split()[:10]
+    keys = [
+        key
+        for key in (unfinished if "unfinished" in query else hypotheses)
+        if all(word in f"{key} {hypotheses[key]['statement'] or ''}".casefold() for word in words)
+    ]
+    page = Paginator(keys, HYPOTHESES_A_PAGE).get_page(query.get("page"))
+    has_work = plan.has_changes or bool(desk.checker.panels)
+    return desk.page(
+        "tasks",
+        page=page,
+        rows=[_row(desk, key, faults.get(key, [])) for key in page],
+        total=len(hypotheses),
+        is_long=len(hypotheses) > HYPOTHESES_A_PAGE,
+        unfinished=len(unfinished),
+        details_given=sum(value is not None for value in plan.details.values()) > 1,
+        details_changed=plan.details != plan.sealed_details,
+        has_work=has_work,
+        is_ready=bool(hypotheses) and has_work and not unfinished,
+        can_edit=desk.access.can("edit"),
+        can_manage=desk.access.can("manage"),
+    )
+
+
+@at_desk
+def details(desk: Desk) -> HttpResponse:
+    form = DetailsForm(posted(desk.request), desk.plan.details)
+    return edit(
+        desk,
+        form,
+        save=lambda: drafting.save_details(fields=form.change, **desk.acting).details,
+        page=partial(desk.page, "details"),
+        then=desk.url,
+    )
+
+
+class FileForm(forms.Form):
+    kind = radios(
+        "What is it?",
+        {kind: (name, "") for kind, name in FILE_KINDS.items()},
+        required=True,
+        error_messages={"required": "Say whether the file is a protocol or an analysis plan."},
+    )
+    file = forms.FileField(
+        label="Choose a file",
+        help_text=f"Of any type, up to {limits.REQUEST_BYTES // 2**20} MB. It must hold no participant data.",
+        error_messages={"required": "Choose a file.", "empty": "The file is empty."},
+    )
+
+
+@at_desk
+def plan_files(desk: Desk) -> HttpResponse:
+    request = desk.request
+    if "remove" in request.POST:
+        files.remove_file(digest=request.POST["remove"], **desk.acting)
+        messages.success(request, "The file has been removed.")
+        return redirect(request.path)
+    form = FileForm(request.POST, request.FILES) if request.method == "POST" else FileForm()
+    if form.is_valid():
+        upload = form.cleaned_data["file"]
+        try:
+            fields = {"name": upload.name, "kind": form.cleaned_data["kind"]}
+            added = files.add_file(fields=fields, content=upload.read(), **desk.acting)
+        except (Invalid, Conflict, TooLarge) as refusal:
+            add_faults(form, refusal.faults, {"/name": "file"})
+        else:
+            messages.success(request, f"{added['name']} has been added, and will be sealed with the plan.")
+            return redirect(request.path)
+    versions = read_record(desk.access).versions if desk.is_amendment else []
+    listed = [(file, version.number) for version in versions for file in version.files]
+    listed += [(file, None) for file in desk.plan.files]
+    return desk.page("files", form=form, files=[(file, FILE_KINDS[file["kind"]], number) for file, number in listed])
+
+
+@at_desk
+def discard(desk: Desk) -> HttpResponse:
+    plan = desk.plan
+    if desk.is_amendment:
+        question = Question(
+            "Discard this amendment?",
+            "Every change, file and panel that is not yet sealed will be deleted, for all editors. The sealed record "
+            "stays as it is.",
+            "Discard the amendment",
+            "The amendment has been discarded.",
+        )
+        return confirm(desk, question, plan.revision, partial(drafting.discard_amendment, **desk.acting), desk.url)
+    permissions.check_can(desk.access, "manage")
+    question = Question(
+        "Delete this draft?",
+        f"It has {count(len(plan.hypotheses), 'hypothesis', 'hypotheses')} and {count(len(plan.files), 'file')}. It "
+        "will be deleted for all its members, with any panels, and cannot be brought back.",
+        "Delete the draft",
+        "The draft has been deleted.",
+    )
+    return confirm(desk, question, plan.revision, partial(drafting.delete_draft, **desk.acting), reverse("dashboard"))

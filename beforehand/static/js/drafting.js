@@ -1,0 +1,36 @@
+// htmx saves the form as its user types. This keeps them from leaving before the last edit has been saved.
+
+const saving = document.getElementById("saving");
+if (saving) {
+  const editor = document.getElementById("editor");
+  let edits = 0, sent = 0, saved = 0, destination = null;
+
+  editor.addEventListener("input", () => {
+    edits += 1;
+    if (saving.querySelector("[data-saved]")) saving.textContent = "Saving…";
+  });
+  editor.addEventListener("submit", () => (saved = edits));
+  saving.addEventListener("htmx:beforeRequest", () => (sent = edits));
+  saving.addEventListener("htmx:afterRequest", ({ detail }) => {
+    if (!detail.successful) {
+      const fault = Object.assign(document.createElement("span"), { className: "saving__fault" });
+      fault.textContent = "Not saved. Check that you are online and signed in, then use the Save button.";
+      saving.replaceChildren(fault);
+    }
+    const wasSaved = saving.querySelector("[data-saved]");
+    if (wasSaved) saved = sent;
+    if (destination && (saved === edits || !wasSaved)) {
+      location.assign(destination);
+      destination = null;
+    }
+  });
+
+  document.addEventListener("click", (event) => {
+    const link = event.target.closest("a[href]:not([href^='#'])");
+    if (!link || saved === edits || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    destination = link.href;
+    htmx.trigger(saving, "save");
+  });
+  addEventListener("beforeunload", (event) => saved === edits || event.preventDefault());
+}
