@@ -5,7 +5,7 @@ from calculations.assessing import assess
 from calculations.assessment import METHOD_VERSION, Assessment
 from calculations.bounds import BOUND_CLASSES
 from calculations.claim import Claim
-from calculations.combining import carry_forward, heterogeneity, joint_bound, pool_findings
+from calculations.combining import assess_pooled, carry_forward, heterogeneity, joint_bound, pool_findings
 from calculations.decisions import regrets, threshold
 from calculations.elicitation import fit_quantiles, pool_effect_priors, pool_priors
 from calculations.errors import InvalidInput
@@ -23,6 +23,7 @@ __all__ = [
     "Finding",
     "InvalidInput",
     "assess",
+    "assess_pooled",
     "bayes_factor_bound",
     "bound_curve",
     "carry_forward",

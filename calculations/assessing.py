@@ -9,10 +9,10 @@ from calculations.finding import Finding
 from calculations.mixtures import prob_above
 from calculations.pvalues import PValue
 from calculations.reading import Reading, read_finding
+from calculations.statistic import FEW_DEGREES_OF_FREEDOM
 
 TARGET = 0.95  # of reverse Bayes
 CONFLICT_BELOW = 0.05
-FEW_DEGREES_OF_FREEDOM = 30
 
 
 def assess(claim: Claim, finding: Finding) -> Assessment:

@@ -163,7 +163,7 @@ class Assessment(TypedDict):
     bound_at_limit: float | None  # when only "p < c" is known: Eq. 1 at c, which the real bound equals or exceeds
     rounding_range: list[float] | None  # `posterior_at_most` at the two ends of a p that was rounded for print
     grade: Grade | None  # Goodman's words for the best case: "at best moderate"
-    bounds: dict[str, Bound] | None  # by the keys of BOUND_CLASSES; None too for `opposite`
+    bounds: dict[str, Bound] | None  # by the keys of BOUND_CLASSES that apply; None too for `opposite`
     prior_needed: PriorNeeded | None
 
     exact: Exact | None

@@ -20,9 +20,9 @@ class BoundClass(NamedTuple):
 BOUND_CLASSES = {
     "sbb": BoundClass("Ruberg (Sellke–Bayarri–Berger)", "small effects at least as plausible as large ones"),
     "local_normal": BoundClass("Local normal", "normal priors centred on no effect"),
-    "unimodal": BoundClass("Unimodal", "symmetric priors that fall away from no effect"),
-    "symmetric": BoundClass("Symmetric", "all priors that are symmetric about no effect"),
-    "ceiling": BoundClass("Ceiling (Goodman)", "every prior on the effect"),
+    "unimodal": BoundClass("Unimodal", "symmetric priors that fall away from no effect, in a large sample"),
+    "symmetric": BoundClass("Symmetric", "all priors that are symmetric about no effect, in a large sample"),
+    "ceiling": BoundClass("Ceiling (Goodman)", "every prior on the effect, given a large sample or the test statistic"),
     "eqlnq": BoundClass("−e q ln q", "very small samples, where a real effect gives p a Beta(1, κ) distribution"),
 }
 
@@ -93,7 +93,7 @@ _ROOT_HALF_PI = math.sqrt(math.pi / 2)
 
 def all_bounds(log_p: float, statistic: Statistic | None, ceiling: float) -> dict[str, Bound]:
     z = normal.z_from_log_p(log_p)
-    return {
+    found = {
         "sbb": _bound(log_sbb(log_p)),
         "local_normal": _bound(statistic.log_local_bound() if statistic else log_local_normal(z)),
         "unimodal": _bound(log_unimodal(z)),
@@ -101,6 +101,10 @@ def all_bounds(log_p: float, statistic: Statistic | None, ceiling: float) -> dic
         "ceiling": _bound(ceiling),
         "eqlnq": _bound(log_eqlnq(log_p)),
     }
+    if statistic and not statistic.is_nearly_normal:
+        # These two presume one normal estimate. At t(3) and p = 0.001 a normal prior earns 140, and they say 112.
+        del found["unimodal"], found["symmetric"]
+    return found
 
 
 def _bound(log_factor: float) -> Bound:

@@ -13,7 +13,7 @@ _MESSAGES = {
     "p_looks_two_sided": "This p-value was entered as one-sided, but it is close to the two-sided p that the {source} "
     "implies ({derived}): is it two-sided? It was doubled, as it was entered.",
     "p_outside_range": "The {source} implies a two-sided p of {derived}, which is outside what was reported, "
-    "so that p is not used. Rounding or a different test may explain it.",
+    "so the reported limit is used instead. Rounding or a different test may explain it.",
     "statistic_disagrees": "The test statistic and the {source} disagree: they imply two-sided p-values of "
     "{statistic} and {derived}. Check that both come from the same analysis.",
     "p_not_doubled": "The p-value of an F or chi-square test already covers both directions, so it was not doubled.",
@@ -52,6 +52,9 @@ _MESSAGES = {
     "spread_could_change_verdict": "The verdict changes when the spread of the effect prior is halved or doubled.",
     "nothing_to_decide": 'With no lump at no effect, "the arms differ" is certain by assumption. A verdict needs a '
     "point prior or a smallest worthwhile effect.",
+    "trials_disagree": "The trials disagree more than chance readily explains (I² = {i_squared}). Pooling supposes "
+    "one effect shared by them all, so the pooled interval may be too narrow.",
+    "same_result_twice": "Two of the pooled results are identical. If they are one trial, remove one: it counts twice.",
     "skewed_belief": "No normal distribution comes within 5 percentage points of every quantile. The belief is skewed, "
     "and a mixture would describe it better.",
 }

@@ -6,7 +6,9 @@ from typing import Any
 
 from typing_extensions import TypedDict
 
-from calculations.assessment import ComponentFields, Scale
+from calculations.assessing import assess
+from calculations.assessment import Assessment, ComponentFields, Scale
+from calculations.caveats import caveat
 from calculations.claim import LEAST_KEPT_BY_CUT, Claim
 from calculations.errors import InvalidInput, Problem, invalid
 from calculations.estimates import Estimate, read_estimate
@@ -16,6 +18,8 @@ from calculations.finding import Finding
 from calculations.mixtures import as_fields, mirrored, prob_above
 from calculations.scales import to_natural
 from calculations.statistic import Statistic, critical_value
+
+TRIALS_DISAGREE_BELOW = 0.1  # Cochran's test has little power, so the usual level for it is a lenient one
 
 
 class Heterogeneity(TypedDict):
@@ -52,6 +56,16 @@ def heterogeneity(scale: Scale | None, findings: Sequence[Finding]) -> Heterogen
     q, df = math.fsum(((each.value - pooled) / each.normal_se) ** 2 for each in estimates), len(estimates) - 1
     p = math.exp(Statistic("chi2", q, (df,)).log_p())
     return {"q": q, "df": df, "p": p, "i_squared": 1 - df / q if q > df else 0.0}
+
+
+def assess_pooled(claim: Claim, findings: Sequence[Finding]) -> Assessment:
+    """The assessment of the pooled estimate, with a warning where the trials should perhaps not be pooled."""
+    assessment = assess(claim, pool_findings(claim.scale, findings))
+    if (spread := heterogeneity(claim.scale, findings)) and spread["p"] < TRIALS_DISAGREE_BELOW:
+        assessment["warnings"].append(caveat("trials_disagree", i_squared=f"{min(spread['i_squared'], 0.99):.0%}"))
+    if len(set(_estimates(claim.scale, findings))) < len(findings):
+        assessment["warnings"].append(caveat("same_result_twice"))
+    return assessment
 
 
 def _estimates(scale: Scale | None, findings: Sequence[Finding]) -> list[Estimate]:

@@ -63,7 +63,8 @@ class Reader:
         if 0 < number < 1:
             self.fault(pointer, f"{name} must be at least 1e-300.")
         else:
-            self.fault(pointer, f"{name} must be above 0 and below 1 (between 0% and 100%).")
+            mend = f" For {number:g}%, give {number / 100:g}." if 1 < number < 100 else ""
+            self.fault(pointer, f"{name} must be above 0 and below 1 (between 0% and 100%).{mend}")
         return None
 
     def required_probability(self, value: object, pointer: str, name: str) -> float:

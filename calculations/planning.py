@@ -202,7 +202,7 @@ def _check_test(read: Reader, setting: _Setting) -> None:
     if not SMALLEST_PRIOR <= setting.alpha_one_sided < 0.5:
         read.fault("/alpha", "One-sided alpha must be at least 1e-100, and below 0.5.")
     elif setting.power <= setting.alpha_one_sided:
-        read.fault("/power", "The power must be above alpha. It is 1 − β, such as 0.8.")
+        read.fault("/power", "The power must be above alpha. It is 1 − β, which is often 80% or 90%.")
 
 
 def _check_effect(read: Reader, setting: _Setting, effect: float) -> None:

@@ -7,6 +7,7 @@ from calculations import normal
 
 StatisticKind = Literal["z", "t", "f", "chi2", "deviance"]
 DEGREES_OF_FREEDOM: dict[StatisticKind, int] = {"z": 0, "t": 1, "f": 2, "chi2": 1, "deviance": 1}
+FEW_DEGREES_OF_FREEDOM = 30
 
 # Below this SciPy's tails lose digits and then reach 0.
 _SMALLEST_TAIL = 1e-280
@@ -29,6 +30,11 @@ class Statistic(NamedTuple):
     @property
     def residual_df(self) -> float | None:
         return self.df[-1] if self.kind in ("t", "f") else None
+
+    @property
+    def is_nearly_normal(self) -> bool:
+        """Whether it says what a z statistic with the same p-value would."""
+        return self.tested_df == 1 and (self.residual_df or math.inf) >= FEW_DEGREES_OF_FREEDOM
 
     @property
     def _chi2(self) -> float:

@@ -3,7 +3,7 @@
 from collections import deque
 from dataclasses import dataclass, field
 
-from calculations import Finding, InvalidInput, assess, carry_forward, pool_findings
+from calculations import Finding, InvalidInput, assess_pooled, carry_forward
 from calculations.timing import claim_of
 from registry.errors import Fault, Invalid, Refusal
 from registry.inputs.base import Fields
@@ -137,5 +137,5 @@ def combine(trial: Trial, hypothesis: Hypothesis, result: Fields, linked: Linked
         unblinded = origin.timing in ("retrospective", "post_hoc")
         claim = claim_of(fields | prior, origin.timing if unblinded else hypothesis.timing)
         combined["prior_from"] = {"trial": record.id, "hypothesis": origin.key}
-        combined["assessment"] = assess(claim, pool_findings(fields["scale"], findings))
+        combined["assessment"] = assess_pooled(claim, findings)
     return combined

@@ -1,7 +1,9 @@
 """Assess one result from the options, or every row of a table. Nothing is stored."""
 
 import argparse
+import json
 import os
+import re
 import sys
 import textwrap
 from pathlib import Path
@@ -10,22 +12,31 @@ from typing import Any
 import orjson
 
 from beforehand.commands import CommandFailed
+from beforehand.terminal import printable
 from registry.errors import Fault, Invalid, Refusal
 from registry.inputs.base import Fields, field_at
-from registry.inputs.calculation import calculate
 from registry.inputs.result import FindingInput
 from reports import wording
-from reports.tools.calculation import worded
+from reports.tools import requests
 
 COSTS = ("false_positive_cost", "false_negative_cost")
+REQUESTS = ("assess", "fit", "panel", "pool", "carry-forward", "joint", "plan", "coins")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Example: beforehand calc --prior 0.3 --p 0.05"
+    # Before Python 3.14, argparse takes -1e-3 for an option.
+    parser._negative_number_matcher = re.compile(r"-\.?\d")
     add = parser.add_argument
     add("file", nargs="?", type=Path, metavar="FILE", help="a CSV, TSV or XLSX table; the answer is CSV")
     add("--json", action="store_true", help="print the whole assessment; for a table, one line a row")
     add("--mapping", metavar="JSON", help='answers about the table, such as {"decimal": "comma"}')
+    add(
+        "--request",
+        choices=REQUESTS,
+        metavar="NAME",
+        help=f"answer JSON, from FILE or standard input, as the API's calculate/NAME/ does: {', '.join(REQUESTS)}",
+    )
 
     add = parser.add_argument_group(
         "the hypothesis", "With a table, these fill the cells that a row lacks."
@@ -65,6 +76,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     fields = _fields(args)
     try:
+        if args.request:
+            if fields or args.mapping:
+                raise CommandFailed("--request takes everything from its JSON. Leave out the other options.")
+            print(_as_json(_answer_request(args.request, args.file)))
+            return 0
         if args.file:
             if strays := [name for name in fields if name in FindingInput.model_fields]:
                 raise Invalid(Fault(f"/{name}", "With a table, give this in a column.") for name in strays)
@@ -74,10 +90,8 @@ def run(args: argparse.Namespace) -> int:
             return assess_table(args.file, fields, mapping=args.mapping or "", as_json=args.json)
         if args.mapping:
             raise CommandFailed("--mapping describes a table. Name the FILE too.")
-        answer = worded(calculate(fields).assessment, args.concerns)
-        print(
-            orjson.dumps(answer, option=orjson.OPT_INDENT_2).decode() if args.json else _report(answer, args.concerns)
-        )
+        answer = requests.assess_one(fields)
+        print(_as_json(answer) if args.json else _report(answer, args.concerns))
         return 0
     except Refusal as refusal:
         raise CommandFailed("\n".join(map(_with_option, refusal.faults))) from None
@@ -87,9 +101,27 @@ def run(args: argparse.Namespace) -> int:
         return 0
 
 
+def _answer_request(name: str, path: Path | None) -> object:
+    try:
+        sent = json.loads(path.read_bytes() if path else sys.stdin.buffer.read())
+    except OSError as error:
+        raise CommandFailed(f"{path} cannot be read: {error.strerror}.") from None
+    except (ValueError, RecursionError) as error:
+        raise CommandFailed(f"The request is not JSON: {error}.") from None
+    try:
+        return getattr(requests, name.replace("-", "_"))(sent)
+    except Refusal as refusal:
+        lines = (f"{fault.pointer or '/'}: {fault.detail}" for fault in refusal.faults)
+        raise CommandFailed("\n".join(map(printable, lines))) from None
+
+
+def _as_json(answer: object) -> str:
+    return orjson.dumps(answer, option=orjson.OPT_INDENT_2).decode()
+
+
 def _fields(args: argparse.Namespace) -> Fields:
     fields = {name: value for name, value in vars(args).items() if value is not None}
-    for name in ("file", "json", "mapping"):
+    for name in ("file", "json", "mapping", "request"):
         fields.pop(name, None)
     if costs := {name: fields.pop(name) for name in COSTS if name in fields}:
         fields["consequences"] = costs

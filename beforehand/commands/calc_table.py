@@ -10,12 +10,12 @@ import orjson
 from tqdm import tqdm
 
 from beforehand.commands import CommandFailed
+from beforehand.terminal import printable
 from registry.errors import Fault, Invalid
 from registry.importers import tables
 from registry.inputs.base import Fields, refuse_if
-from registry.inputs.calculation import calculate
 from registry.spreadsheets import csv_lines
-from reports.tools.calculation import worded
+from reports.tools.requests import assess_one
 
 # Each column of the answer, and where an assessment holds it.
 COLUMNS = {
@@ -61,7 +61,7 @@ def assess_table(path: Path, defaults: Fields, *, mapping: str, as_json: bool) -
         table = tables.stream_table(stream, tables.CALCULATIONS, tables.read_mapping(mapping))
         refuse_if(tables.table_faults(table))
         if table.ignored:
-            print(f"Columns not used: {', '.join(table.ignored)}.", file=sys.stderr)
+            print(printable(f"Columns not used: {', '.join(table.ignored)}."), file=sys.stderr)
         tally = Tally()
         readings = _with_progress(tables.read_calculations(table, defaults), stream, path, is_text=not table.sheet)
         answers = _answers(readings, tally)
@@ -85,7 +85,8 @@ def _with_progress(
         total=size, unit=unit, unit_scale=True, delay=0.5, leave=False, disable=sys.stdout.isatty() or None
     ) as bar:
         for count, reading in enumerate(readings):
-            if count % 256 == 0:
+            # The reader closes the file at its last line, which it reaches ahead of us.
+            if count % 256 == 0 and not (is_text and stream.closed):
                 bar.update((stream.tell() if is_text else count) - bar.n)
             yield reading
 
@@ -101,7 +102,7 @@ def _answers(readings: Iterable[tables.Reading], tally: Tally) -> Iterator[dict[
         except Invalid as invalid:
             tally.refused += 1
             if tally.refused <= MOST_FAULTS_SHOWN:
-                tqdm.write(f"Row {reading.row}: {invalid}", file=sys.stderr)
+                tqdm.write(printable(f"Row {reading.row}: {invalid}"), file=sys.stderr)
             answer = place | {"errors": invalid.faults}
         yield answer
 
@@ -112,8 +113,7 @@ def _assess(reading: tables.Reading) -> dict[str, Any]:
             Fault(f"/mapping/{each.name}", f"{each} Answer `{each.name}` in --mapping.") for each in reading.questions
         ]
         raise Invalid([*reading.problems, *asked])
-    calculation = calculate(reading.fields)
-    return worded(calculation.assessment, calculation.fields.get("concerns"))
+    return assess_one(reading.fields)
 
 
 def _csv_rows(answers: Iterable[dict[str, Any]]) -> Iterator[list[object]]:

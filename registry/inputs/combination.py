@@ -88,7 +88,7 @@ def _read_trials(sent: object) -> tuple[Fields, Claim, list[Finding], Finding]:
 def pool_trials(sent: object) -> tuple[Calculation, Heterogeneity | None]:
     fields, claim, findings, pooled = _read_trials(sent)
     try:
-        assessment = calculations.assess(claim, pooled)
+        assessment = calculations.assess_pooled(claim, findings)
     except calculations.InvalidInput as invalid:
         raise Invalid(f"The pooled estimate cannot be assessed. {invalid}", "/results") from None
     return Calculation(fields, claim, pooled, assessment), calculations.heterogeneity(claim.scale, findings)

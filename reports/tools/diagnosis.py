@@ -48,7 +48,7 @@ def _two_by_two(values: PredictiveValues) -> Table:
     trials = next((size for size in (1_000, 10_000) if rarest * size >= 1), 100_000)
 
     def cell(share: float, name: str) -> Cell:
-        return Cell(numbers.number(share * trials), name)
+        return Cell(numbers.number(share * trials, 4), name)
 
     return Table(
         f"What to expect of {trials:,} trials like this one",

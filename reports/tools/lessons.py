@@ -112,11 +112,15 @@ def goodman_answer(p: float, null_prior: float) -> Answer:
         f"least {_factor(row['minimum_factor_sbb'])}, and the probability of no effect is "
         f"{_at_least(row['null_at_least_sbb'])}."
     )
-    needed = (
-        f"To end with no more than {numbers.stated_percent(1 - TARGET)} on no effect, you must start with no more "
-        f"than {numbers.percent_up(1 - prior_needed(p, ceiling=True))} on it by the first factor, or "
-        f"{numbers.percent_up(1 - prior_needed(p))} by the second."
-    )
+    beside = [Text(lead, "lead")]
+    by_first, by_second = 1 - prior_needed(p, ceiling=True), 1 - prior_needed(p)
+    if numbers.is_useful_limit(by_first):
+        needed = (
+            f"To end with no more than {numbers.stated_percent(1 - TARGET)} on no effect, you must start with no more "
+            f"than {numbers.percent_up(by_first)} on it by the first factor, or {numbers.percent_up(by_second)} by the "
+            "second."
+        )
+        beside.append(Text(needed))
     misprint = (
         "Goodman gives the odds of no effect, so his factors are the inverses of those elsewhere on this site. For "
         "p = 0.001 his Table 1 prints z = 3.28, a factor of 0.005 and, from 50%, a probability of 0.5%. The right "
@@ -129,7 +133,7 @@ def goodman_answer(p: float, null_prior: float) -> Answer:
         [
             Section(
                 "The best case for the evidence",
-                [Figure("", _goodman_chart(row, null_prior), [Text(lead, "lead"), Text(needed)])],
+                [Figure("", _goodman_chart(row, null_prior), beside)],
             ),
             Section("Goodman’s table", [_goodman_table(p, null_prior), Text(misprint, "note")]),
         ],

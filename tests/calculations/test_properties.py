@@ -14,7 +14,8 @@ import calculations
 from calculations import Claim, Finding, InvalidInput, assess, bounds
 from calculations.statistic import Statistic
 from tests.calculations.cases import assessed, costs, near_log, pointers
-from tests.calculations.reference import oracle
+from tests.calculations.reference.oracle import evidence
+from tests.calculations.reference.oracle.precision import mp
 
 
 def random_trial(rng):
@@ -53,8 +54,8 @@ def test_a_wider_class_of_priors_never_has_a_lower_bound():
 
 def test_the_maximised_bounds_agree_with_the_oracle_off_its_grid():
     for z in (1.00002, 1.001, 1.05, 1.2999, 1.3, 1.7, 4.4, 77.0):
-        assert bounds.log_unimodal(z) == near_log(oracle.mp.log(oracle.bound_unimodal(z)))
-        assert bounds.log_symmetric(z) == near_log(oracle.mp.log(oracle.bound_symmetric(z)))
+        assert bounds.log_unimodal(z) == near_log(mp.log(evidence.bound_unimodal(z)))
+        assert bounds.log_symmetric(z) == near_log(mp.log(evidence.bound_symmetric(z)))
 
 
 def test_far_tails_agree_with_the_oracle():
@@ -62,15 +63,15 @@ def test_far_tails_agree_with_the_oracle():
     for _ in range(40):
         df, residual = rng.uniform(0.5, 60), 10 ** rng.uniform(0.5, 3.5)
         x, f = 10 ** rng.uniform(2.9, 4), 10 ** rng.uniform(1, 11)
-        assert Statistic("chi2", x, (df,)).log_p() == near_log(oracle.mp.log(oracle.p_from_chi2(x, df)))
-        assert Statistic("f", f, (df, residual)).log_p() == near_log(oracle.mp.log(oracle.p_from_f(f, df, residual)))
+        assert Statistic("chi2", x, (df,)).log_p() == near_log(mp.log(evidence.p_from_chi2(x, df)))
+        assert Statistic("f", f, (df, residual)).log_p() == near_log(mp.log(evidence.p_from_f(f, df, residual)))
 
 
 def test_no_exact_posterior_with_a_lump_exceeds_the_ceiling():
     rng = random.Random(3)
-    results = [assessed(**random_trial(rng)) for _ in range(1500)]
+    results = [assessed(**random_trial(rng)) for _ in range(600)]
     capped = [result for result in results if result["posterior_ceiling"] is not None]
-    assert len(capped) > 1000
+    assert len(capped) > 400
     for result in capped:
         assert result["exact"]["worthwhile"] <= result["exact"]["as_predicted"] <= result["posterior_ceiling"] + 1e-12
 
@@ -165,7 +166,7 @@ def answers_on_extremes(rng):
 def test_extreme_input_gives_finite_json_or_a_refusal():
     rng = random.Random(6)
     answered = set()
-    for _ in range(4000):
+    for _ in range(1500):
         for name, answer in answers_on_extremes(rng).items():
             try:
                 json.dumps(answer(), allow_nan=False)

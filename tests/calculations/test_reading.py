@@ -176,3 +176,11 @@ def test_omnibus_and_discrete_tests_are_flagged():
 )
 def test_each_fault_names_its_field(fields, expected):
     assert pointers(assessed, **LOWER, **fields) == expected
+
+
+def test_bounds_that_presume_one_normal_estimate_are_left_out_for_other_statistics():
+    def bounds_of(kind, value, *df):
+        return assessed(prior=0.3, statistic={"kind": kind, "value": value, "df": df})["bounds"].keys()
+
+    assert bounds_of("t", 12.9, 3) == bounds_of("chi2", 14, 6) == {"sbb", "local_normal", "ceiling", "eqlnq"}
+    assert bounds_of("t", 2.2, 200) == bounds_of("chi2", 5, 1) >= {"unimodal", "symmetric"}

@@ -1,4 +1,4 @@
-"""Every vector that reference/oracle.py made at 50 digits."""
+"""Every vector that reference/oracle made at 50 digits."""
 
 import math
 from decimal import Decimal

@@ -105,6 +105,7 @@ def test_percentiles_and_a_mixture_are_two_ways_to_one_effect_prior(client):
         ({"scale": ""}, "scale", "ratio or a difference"),
         ({"estimate": "", "ci_low": "", "ci_high": "", "p": "0.01"}, "observed", "which way"),
         ({"statistic": "t", "statistic_value": 2}, "df", "degrees of freedom"),
+        ({"ci_level": "0.95"}, "ci_level", "as a percentage"),
         ({"statistic": "t"}, "statistic_value", "value"),
         ({"statistic_value": 2}, "statistic", "which test statistic"),
         ({"effect_5": 0.6}, "effect_50", "all three"),
@@ -154,26 +155,7 @@ def test_the_tools_are_rate_limited(client, settings, monkeypatch):
     assert {client.get(path).status_code for path in TOOLS} == {429}
 
 
-EXTREMES = [
-    "1e-300",
-    "1e-29",
-    "1e-9",
-    "0.0001",
-    "0",
-    "-1",
-    "0.5",
-    "0.999999999999",
-    "1",
-    "2",
-    "50",
-    "99.99999999999",
-    "100",
-    "1e6",
-    "1e12",
-    "1e29",
-    "-1e29",
-    "1e400",
-]
+EXTREMES = [1e-300, 1e-29, 1e-9, 1e-4, 0, -1, 0.5, 1 - 1e-12, 1, 2, 50, 100 - 1e-11, 100, 1e6, 1e29, -1e29, "1e400"]
 
 
 @pytest.mark.parametrize("path", TOOLS)
@@ -183,7 +165,7 @@ def test_extreme_numbers_get_an_answer_or_a_reason(path):
         query = dict(draw.choice(list(form_class.examples.values())))
         for name in draw.choices([*form_class.base_fields, *query], k=draw.randint(1, 3)):
             choices = [key for key, _ in getattr(form_class.base_fields[name], "choices", ())]
-            query[name] = " ".join(draw.choices(choices or EXTREMES, k=1 + (name == "effect_prior")))
+            query[name] = " ".join(map(str, draw.choices(choices or EXTREMES, k=1 + (name == "effect_prior"))))
         form = form_class(query)
         answer = form.answer()
         assert bool(answer) != bool(form.errors)

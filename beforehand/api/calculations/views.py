@@ -1,11 +1,10 @@
-from typing import Annotated, Any
+from typing import Annotated
 
 from django.http import HttpResponse
 from pydantic import Field
 from rest_framework.request import Request
 from typing_extensions import TypedDict
 
-import calculations
 from beforehand.api.assessment import Assessment
 from beforehand.api.base import ApiView, operation
 from beforehand.api.bodies import answer
@@ -17,8 +16,7 @@ from calculations.planning import Plan
 from registry import limits
 from registry.inputs import calculation as inputs
 from registry.inputs import combination
-from registry.inputs.base import parse
-from reports.tools.calculation import worded
+from reports.tools import requests
 
 HYPOTHESIS = {"prior": 0.3, "scale": "ratio", "direction": "lower"}
 RESULTS = [{"estimate": 0.8, "ci": [0.64, 1.0]}, {"estimate": 0.85, "ci": [0.74, 0.98]}]
@@ -41,10 +39,6 @@ class CoPrimaries(JointBound):
     assessments: list[Assessment]
 
 
-def _worded(calculation: inputs.Calculation) -> dict[str, Any]:
-    return worded(calculation.assessment, calculation.fields.get("concerns"))
-
-
 class CalculateView(ApiView):
     @operation(
         "Assess results",
@@ -55,9 +49,7 @@ class CalculateView(ApiView):
     )
     def post(self, request: Request) -> HttpResponse:
         """A hypothesis and its result in one object, or a list of such. The answer has the same shape."""
-        if isinstance(request.data, list):
-            return answer([_worded(each) for each in inputs.calculate_all(request.data)])
-        return answer(_worded(inputs.calculate(request.data)))
+        return answer(requests.assess(request.data))
 
 
 class FitView(ApiView):
@@ -70,9 +62,7 @@ class FitView(ApiView):
     )
     def post(self, request: Request) -> HttpResponse:
         """The nearest normal distribution on the analysis scale, with its own quantiles to compare."""
-        sent = parse(inputs.QuantilesInput, request.data)
-        with inputs.refusing():
-            return answer(calculations.fit_quantiles(sent.scale, sent.values, sent.probabilities))
+        return answer(requests.fit(request.data))
 
 
 class PanelView(ApiView):
@@ -85,7 +75,7 @@ class PanelView(ApiView):
     )
     def post(self, request: Request) -> HttpResponse:
         """Pool first and then update: the mean of the panellists' posteriors is a different number."""
-        return answer(combination.pool_panel(request.data))
+        return answer(requests.panel(request.data))
 
 
 class PoolView(ApiView):
@@ -98,8 +88,7 @@ class PoolView(ApiView):
     )
     def post(self, request: Request) -> HttpResponse:
         """Assesses the fixed-effect estimate once, under the prior from before the first trial."""
-        pooled, heterogeneity = combination.pool_trials(request.data)
-        return answer({"assessment": _worded(pooled), "heterogeneity": heterogeneity})
+        return answer(requests.pool(request.data))
 
 
 class CarryForwardView(ApiView):
@@ -112,7 +101,7 @@ class CarryForwardView(ApiView):
     )
     def post(self, request: Request) -> HttpResponse:
         """The exact posterior after these trials, as the prior of the next. A bound is never carried forward."""
-        return answer(combination.carry_trials_forward(request.data))
+        return answer(requests.carry_forward(request.data))
 
 
 class JointView(ApiView):
@@ -125,9 +114,7 @@ class JointView(ApiView):
     )
     def post(self, request: Request) -> HttpResponse:
         """All must hold, so the joint bound is the smallest of theirs."""
-        members = combination.assess_co_primaries(request.data)
-        joint = calculations.joint_bound(member.assessment for member in members)
-        return answer({**joint, "assessments": [_worded(member) for member in members]})
+        return answer(requests.joint(request.data))
 
 
 class PlanView(ApiView):
@@ -142,7 +129,7 @@ class PlanView(ApiView):
     )
     def post(self, request: Request) -> HttpResponse:
         """Predictive values, the p that a target needs, assurance, and the α, β and size that cost least."""
-        return answer(inputs.plan(request.data))
+        return answer(requests.plan(request.data))
 
 
 class CoinsView(ApiView):
@@ -155,5 +142,4 @@ class CoinsView(ApiView):
     )
     def post(self, request: Request) -> HttpResponse:
         """Ruberg's bag of coins: the p-value and the exact probability after each head in a row."""
-        with inputs.refusing():
-            return answer(calculations.coin_experiment(parse(inputs.CoinsInput, request.data).model_dump()))
+        return answer(requests.coins(request.data))

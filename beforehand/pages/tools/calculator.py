@@ -31,7 +31,9 @@ class CalculatorForm(HypothesisFields, ToolForm):
     estimate = NumberField("Estimate")
     ci_low = NumberField("Lower limit")
     ci_high = NumberField("Upper limit")
-    observed = Choice("The data point", OBSERVED, "Needed if a direction is predicted and there is no estimate.")
+    observed = Choice(
+        "Which way the data point", OBSERVED, "Needed if a direction is predicted and there is no estimate."
+    )
 
     sides = Choice("The p-value is", {"2": "Two-sided", "1": "One-sided"})
     multiplicity_adjusted = forms.BooleanField(label="It was adjusted for multiplicity", required=False)
@@ -71,8 +73,8 @@ class CalculatorForm(HypothesisFields, ToolForm):
         Group(
             "A prior on the size of the effect",
             [" ".join(QUANTILES), "effect_prior"],
-            "This gives an exact probability. Beside the prior above, it is the effect supposing that the hypothesis is "
-            "true. Clear that prior to put no lump of belief on no effect.",
+            "This gives an exact probability. Beside the prior above, it is the effect supposing that the hypothesis "
+            "is true. Clear that prior to put no lump of belief on no effect.",
             folds=True,
         ),
         Group("Design, margin and worthwhile effect", ["design", "margin", "worthwhile", "concerns"], folds=True),
@@ -93,7 +95,7 @@ class CalculatorForm(HypothesisFields, ToolForm):
         "Ruberg’s p = 0.05": {"prior": 30, "p": "0.05"},
         "SPRINT: only “<0.001”": {"prior": 50, "p": "<0.001", **LOWER_RATIO, **_interval(0.75, 0.64, 0.89)},
         "TOPCAT: the wrong way": {"prior": 50, "p": "<0.01", **LOWER_RATIO, **_interval(1.49, 1.18, 1.87)},
-        "ANDROMEDA-SHOCK: a prior on the effect": {
+        "ANDROMEDA-SHOCK: exact": {
             "effect_prior": "0 0.392",
             **LOWER_RATIO,
             **_interval(0.75, 0.55, 1.02),
@@ -114,6 +116,12 @@ class CalculatorForm(HypothesisFields, ToolForm):
             "false_negative_cost": 1,
         },
     }
+
+    def clean_ci_level(self) -> float | None:
+        level = self.cleaned_data["ci_level"]
+        if level is not None and level < 0.5:
+            raise forms.ValidationError("Give the level as a percentage of 50 or more, such as 95.")
+        return level
 
     def work_out(self, typed: Fields) -> Answer:
         fields, self.warnings = hypothesis_fields(typed)

@@ -79,8 +79,8 @@ class HypothesisFields(forms.Form):
         required=False,
         max_length=2000,
     )
-    false_positive_cost = NumberField("Cost of a false positive")
-    false_negative_cost = NumberField("Cost of a false negative")
+    false_positive_cost = NumberField("A false positive costs")
+    false_negative_cost = NumberField("A false negative costs")
 
 
 def hypothesis_fields(typed: Fields) -> tuple[Fields, list[str]]:

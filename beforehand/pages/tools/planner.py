@@ -12,7 +12,7 @@ SURVIVAL = {"prior": 30, "direction": "lower", "alpha": 0.05, "power": 80, "scal
 
 class PlannerForm(HypothesisFields, ToolForm):
     prior = ChanceField(label="Prior", help_text="The chance, today, that it is true.", required=False)
-    alpha = NumberField("Alpha, α", widget=NumberInput({"placeholder": "0.05"}))
+    alpha = NumberField("Alpha, such as 0.05", widget=NumberInput({"placeholder": "0.05"}))
     alpha_sides = Choice("Sides", {"2": "Two-sided", "1": "One-sided"})
     power = ChanceField(label="Power", required=False, widget=NumberInput({"placeholder": "80"}, unit="%"))
     target = ChanceField(label="Belief to reach", required=False, widget=NumberInput({"placeholder": "95"}, unit="%"))
@@ -24,7 +24,7 @@ class PlannerForm(HypothesisFields, ToolForm):
     size_per_arm = NumberField(
         "Size of an arm, if it is fixed", "Patients, or half of all events. The power then follows.", whole=True
     )
-    cost_per_patient = NumberField("Cost of a patient, or of an event")
+    cost_per_patient = NumberField("A patient, or an event, costs")
 
     page = "tools/planner.html"
     groups = (

@@ -6,3 +6,15 @@ document.addEventListener("htmx:afterSwap", () => {
     field.querySelector("[aria-invalid]")?.removeAttribute("aria-invalid");
   }
 });
+
+// What the reader has unfolded stays unfolded in the next answer.
+let unfolded = [];
+document.addEventListener("htmx:beforeSwap", () => {
+  if (!document.querySelector("#answer summary")) return;
+  unfolded = [...document.querySelectorAll("#answer [open] > summary")].map((summary) => summary.textContent);
+});
+document.addEventListener("htmx:afterSwap", () => {
+  for (const summary of document.querySelectorAll("#answer summary")) {
+    summary.parentElement.open = unfolded.includes(summary.textContent);
+  }
+});

@@ -1,0 +1,49 @@
+"""Each calculation that the API and the command line offer: JSON in, JSON out, or `Invalid` with every fault."""
+
+from typing import Any
+
+import calculations
+from calculations.elicitation import Fit
+from calculations.lessons import CoinExperiment
+from registry.inputs import calculation as inputs
+from registry.inputs import combination
+from registry.inputs.base import Fields, parse
+from reports.wording import summary
+
+panel = combination.pool_panel
+carry_forward = combination.carry_trials_forward
+plan = inputs.plan
+
+
+def _worded(calculation: inputs.Calculation) -> Fields:
+    return {**calculation.assessment, "summary": summary(calculation.assessment, calculation.fields.get("concerns"))}
+
+
+def assess_one(sent: object) -> Fields:
+    return _worded(inputs.calculate(sent))
+
+
+def assess(sent: Any) -> Fields | list[Fields]:
+    return [_worded(each) for each in inputs.calculate_all(sent)] if isinstance(sent, list) else assess_one(sent)
+
+
+def fit(sent: object) -> Fit:
+    given = parse(inputs.QuantilesInput, sent)
+    with inputs.refusing():
+        return calculations.fit_quantiles(given.scale, given.values, given.probabilities)
+
+
+def pool(sent: object) -> Fields:
+    pooled, heterogeneity = combination.pool_trials(sent)
+    return {"assessment": _worded(pooled), "heterogeneity": heterogeneity}
+
+
+def joint(sent: object) -> Fields:
+    members = combination.assess_co_primaries(sent)
+    bound = calculations.joint_bound(member.assessment for member in members)
+    return {**bound, "assessments": [_worded(member) for member in members]}
+
+
+def coins(sent: object) -> CoinExperiment:
+    with inputs.refusing():
+        return calculations.coin_experiment(parse(inputs.CoinsInput, sent).model_dump())

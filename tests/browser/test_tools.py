@@ -1,0 +1,56 @@
+"""A visitor with no account uses the calculator, the planner and the lessons."""
+
+from playwright.sync_api import expect
+
+
+def test_a_visitor_reads_a_result_as_they_type_and_shares_it(page, open_page, check_page):
+    page.goto("/")
+    page.get_by_role("navigation", name="Site").get_by_role("link", name="Calculator").click()
+    figure = page.locator(".tool__headline .big-number")
+    expect(figure).to_have_text("At most 51.3%")
+
+    page.get_by_label("The hypothesis predicts").select_option("lower")
+    expect(page.get_by_role("alert")).to_contain_text("does not say which way")
+    page.get_by_role("button", name="Work it out").click()
+    expect(page.locator(".field--error")).to_contain_text("does not say which way")
+    check_page(page, "calculator-error")
+
+    page.get_by_label("Scale of the effect").select_option("ratio")
+    for label, value in {"Estimate": "0.8", "Lower limit": "0.64", "Upper limit": "1"}.items():
+        page.get_by_label(label, exact=True).fill(value)
+    page.get_by_text("The cost of each error").click()
+    page.get_by_label("A false positive costs").fill("4")
+    page.get_by_label("A false negative costs").fill("1")
+    expect(page.locator("#answer-status")).to_contain_text("At most 51.3%. Ceiling 74.6%")
+    expect(page.locator("#answer-status")).to_contain_text("acting is ruled out")
+    expect(page.locator(".field--error")).to_have_count(0)
+    page.get_by_text("Bounds under other assumptions").click()
+    page.get_by_label("p-value", exact=True).fill("0.050")
+    expect(page.locator("#answer")).to_contain_text("0.050")
+    expect(page.get_by_text("normal priors centred on no effect")).to_be_visible()
+    check_page(page, "calculator")
+
+    colleague = open_page(javascript=False)
+    colleague.goto(page.url)
+    expect(colleague.locator(".tool__headline")).to_contain_text("acting is ruled out")
+    colleague.get_by_label("Prior", exact=True).fill("70")
+    colleague.keyboard.press("Enter")
+    expect(colleague.locator(".tool__headline")).to_contain_text("At most 85.2%")
+
+
+def test_a_visitor_plans_a_trial_and_takes_the_lessons(page, check_page):
+    page.goto("/planner/")
+    page.get_by_label("Power").fill("90")
+    expect(page.locator(".tool__headline")).to_contain_text("508 events in all")
+    check_page(page, "planner")
+
+    page.get_by_role("navigation", name="Site").get_by_role("link", name="Lessons").click()
+    check_page(page, "lessons")
+    page.get_by_role("link", name="The bag of coins").click()
+    page.get_by_role("slider").press("ArrowRight")
+    expect(page.locator(".tool__headline")).to_contain_text("After 11 heads in a row")
+    check_page(page, "lesson-coins")
+    page.get_by_role("link", name="the trial as a diagnostic test").click()
+    check_page(page, "lesson-diagnostic")
+    page.get_by_role("link", name="Goodman’s table").click()
+    check_page(page, "lesson-goodman")
