@@ -18,8 +18,9 @@ from beforehand.api import idempotency
 from beforehand.api.bodies import JsonParser
 from beforehand.api.paging import Query
 from beforehand.api.problems import Unauthorised, problem, problem_for
+from registry.actions.members import join_trial
 from registry.errors import Fault, Invalid, NotFound
-from registry.permissions import Access, Viewer, access_to
+from registry.permissions import Access, Viewer, access_to, awaits_joining
 
 Handler = Callable[..., Any]
 
@@ -66,7 +67,9 @@ class ApiView(APIView):
         return super().dispatch(request, *args, **kwargs)
 
     def access(self) -> Access:
-        return access_to(self.trial_id, self.viewer)
+        """Asking for a trial by its id is how someone who was added to it joins, if that would show them more."""
+        access = access_to(self.trial_id, self.viewer)
+        return join_trial(trial_id=access.trial.public_id, by=self.viewer) if awaits_joining(access) else access
 
     def options(self, request: Request, *args: Any, **kwargs: Any) -> Any:
         return HttpResponse(status=204)
@@ -141,6 +144,8 @@ def operation(
             if form and not request.data:
                 raise Invalid("Attach the file in a multipart field called `file`.", "/file")
             if view.is_dry_run:
+                if view.trial_id:
+                    view.access()  # joins for good, or a rehearsal would be a way to see results without joining
                 return idempotency.rehearse(run)
             key = request.META.get("HTTP_IDEMPOTENCY_KEY")
             return run() if key is None else idempotency.write_once(view, key, run)

@@ -46,6 +46,14 @@ ACCOUNT_REAUTHENTICATION_REQUIRED = True
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_RATE_LIMITS = {} if RATE_LIMITS_ON else False
 
+MFA_ADAPTER = "beforehand.pages.account.adapters.TwoFactorAdapter"
+MFA_FORMS = {
+    "authenticate": "beforehand.pages.account.entrance.SignInCodeForm",
+    "reauthenticate": "beforehand.pages.account.entrance.ReauthenticateCodeForm",
+    "activate_totp": "beforehand.pages.account.entrance.FirstCodeForm",
+}
+# One step of 30 seconds either way, for a code typed as it changes or a phone whose clock is off (RFC 6238, 5.2).
+MFA_TOTP_TOLERANCE = 1
 MFA_TOTP_ISSUER = "Beforehand"
 MFA_ALLOW_UNVERIFIED_EMAIL = not IS_PUBLIC_SITE
 

@@ -1,39 +1,64 @@
+import re
+import time
+
+from allauth.mfa.totp.internal.auth import format_hotp_value, hotp_value
+
+from accounts.models import Letter
 from tests import factories
 from tests.factories import PASSWORD, in_days
 
 
-def test_a_newcomer_signs_up_makes_a_token_and_closes_the_account(page, check_page):
-    page.goto("/dashboard/")
-    check_page(page, "sign-in")
+def press(page, name):
+    page.get_by_role("button", name=name).click()
+
+
+def test_a_newcomer_signs_up_makes_a_token_turns_two_factor_on_and_closes_the_account(page, check_page):
+    page.goto("/accounts/tokens/")
     page.get_by_role("link", name="Create an account").click()
-    page.get_by_role("button", name="Create my account").click()
+    press(page, "Create my account")
     check_page(page, "sign-up-errors")
     page.get_by_label("Full name").fill("New researcher")
     page.get_by_label("E-mail address").fill("new@example.org")
     page.get_by_label("Password").fill(PASSWORD)
-    page.get_by_role("button", name="Create my account").click()
-    check_page(page, "dashboard-empty")
+    press(page, "Create my account")
 
-    page.get_by_role("link", name="API tokens").click()
     page.get_by_label("Name", exact=True).fill("Nightly pipeline")
     page.get_by_label("Read only").check()
-    page.get_by_role("button", name="Make the token").click()
+    press(page, "Make the token")
     assert page.locator("#new-token").inner_text().startswith("bfh_")
     check_page(page, "tokens")
 
-    for tab in ("E-mail", "Password", "Two-factor"):
-        page.get_by_role("link", name=tab, exact=True).click()
-        check_page(page, tab.lower())
-    page.get_by_role("link", name="Activate").click()
-    check_page(page, "two-factor-activate")
+    page.get_by_role("link", name="Two-factor").click()
+    page.get_by_role("link", name="Turn two-factor on").click()
+    page.get_by_label("Password").fill(PASSWORD)
+    press(page, "Continue")
+    check_page(page, "two-factor-on")
+    code = hotp_value(page.locator("#secret").inner_text(), int(time.time()) // 30)
+    page.get_by_label("Code").fill(format_hotp_value(code))
+    press(page, "Turn it on")
+    check_page(page, "recovery-codes")
 
     page.get_by_role("link", name="Profile").click()
-    check_page(page, "profile")
     page.get_by_role("link", name="close your account").click()
     check_page(page, "close")
     page.get_by_label("type your e-mail address").fill("new@example.org")
-    page.get_by_role("button", name="Close my account").click()
+    press(page, "Close my account")
     assert "Your account is closed" in page.get_by_role("main").inner_text()
+
+
+def test_a_researcher_without_javascript_resets_their_password(open_page):
+    factories.person("owner")
+    page = open_page(javascript=False)
+    page.goto("/dashboard/")
+    page.get_by_role("link", name="I have forgotten my password").click()
+    page.get_by_label("E-mail address").fill("owner@example.org")
+    press(page, "Send the link")
+    page.get_by_role("heading", name="Check your e-mail").wait_for()
+    page.goto(re.search(r"http\S+", Letter.objects.get().body)[0])
+    page.get_by_label("New password", exact=True).fill("three other words")
+    page.get_by_label("New password again").fill("three other words")
+    press(page, "Save my password")
+    page.get_by_role("heading", name="Your password is changed").wait_for()
 
 
 def test_a_full_dashboard_is_accessible(open_page, check_page):
@@ -46,7 +71,14 @@ def test_a_full_dashboard_is_accessible(open_page, check_page):
     check_page(page, "dashboard")
 
 
-def test_the_api_reference_loads_under_its_content_security_policy(page):
+def test_the_api_reference_is_accessible_and_its_console_runs_under_the_content_security_policy(page, check_page):
     page.goto("/api/v1/docs/")
-    page.get_by_text("Seal a trial").click()
-    page.get_by_role("button", name="Try it out").wait_for()
+    page.get_by_text("Submit results", exact=True).click()
+    page.locator("#submit_results").get_by_role("link", name="ResultInput").first.click()
+    assert page.locator("#type-ResultInput").is_visible()
+    check_page(page, "api-reference")
+    page.get_by_role("link", name="console").click()
+    page.get_by_text("Assess results").click()
+    press(page, "Try it out")
+    press(page, "Execute")
+    page.locator(".live-responses-table").get_by_text("posterior_at_most").wait_for()

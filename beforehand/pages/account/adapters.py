@@ -4,6 +4,7 @@ from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.account.models import EmailAddress
+from allauth.mfa.adapter import DefaultMFAAdapter
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from allauth.socialaccount.models import SocialAccount, SocialApp, SocialLogin
 from django.conf import settings
@@ -20,6 +21,8 @@ from accounts.models import User
 class AccountAdapter(DefaultAccountAdapter):
     error_messages = DefaultAccountAdapter.error_messages | {
         "email_password_mismatch": "That e-mail address and password do not match an account. Check both.",
+        "incorrect_password": "That is not your password. Try again.",
+        "enter_current_password": "That is not your current password. Try again.",
         "email_taken": "There is already an account with this address. Sign in to it instead.",
         "too_many_login_attempts": "There have been too many failed attempts. Try again in five minutes.",
     }
@@ -38,6 +41,13 @@ class AccountAdapter(DefaultAccountAdapter):
             messages.error(request, self.error_messages["email_taken"])
             return False
         return super().confirm_email(request, email_address)
+
+
+class TwoFactorAdapter(DefaultMFAAdapter):
+    error_messages = DefaultMFAAdapter.error_messages | {
+        "add_email_blocked": "To change your address, turn two-factor off first, and on again afterwards.",
+        "incorrect_code": "That code is wrong, or was used already. Try the next one that your app shows.",
+    }
 
 
 class OrcidAdapter(DefaultSocialAccountAdapter):

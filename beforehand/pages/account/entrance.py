@@ -3,6 +3,8 @@
 from typing import Any
 
 from allauth.account import forms as allauth
+from allauth.mfa.base import forms as two_factor
+from allauth.mfa.totp import forms as totp
 from allauth.socialaccount import forms as social
 from django import forms
 from django.conf import settings
@@ -76,6 +78,7 @@ class _Reworded:
         "email": ("E-mail address", "Give the e-mail address."),
         "oldpassword": ("Current password", "Give your current password."),
         "password": ("Password", "Give your password."),
+        "code": ("Code", "Give the code.", "The six digits in your authenticator app, or one of your recovery codes."),
         "password1": ("New password", "Choose a new password.", NEW_PASSWORD_HINT),
         "password2": ("New password again", "Type the new password again."),
     }
@@ -108,3 +111,15 @@ class ResetPasswordKeyForm(_Reworded, allauth.ResetPasswordKeyForm):
 
 class ReauthenticateForm(_Reworded, allauth.ReauthenticateForm):
     pass
+
+
+class SignInCodeForm(_Reworded, two_factor.AuthenticateForm):
+    pass
+
+
+class ReauthenticateCodeForm(_Reworded, two_factor.ReauthenticateForm):
+    pass
+
+
+class FirstCodeForm(_Reworded, totp.ActivateTOTPForm):
+    words = {"code": ("Code", "Give the code.", "The six digits that the app now shows.")}

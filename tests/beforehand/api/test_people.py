@@ -1,8 +1,10 @@
 from datetime import timedelta
 
+import pytest
 from django.utils import timezone
 
 from accounts.models import ApiToken
+from registry.models import Member
 from registry.permissions import Viewer
 from tests import factories
 from tests.factories import in_days, result
@@ -70,3 +72,19 @@ def test_a_token_is_stored_hashed_and_stops_working_when_it_expires(api):
     assert stored["last_used_on"] == timezone.now().date()
     ApiToken.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
     assert api.get("trials/", status=401)["WWW-Authenticate"] == "Bearer"
+
+
+@pytest.mark.parametrize("rehearsed", [False, True])
+def test_someone_who_was_added_joins_when_they_are_first_shown_embargoed_results(api, api_for, owner, rehearsed):
+    trial = factories.sealed(owner, embargo_until=in_days(30))
+    factories.report(trial, owner)
+    editor = factories.person("editor")
+    api.post(f"trials/{trial}/members/", {"email": editor.user.email, "role": "editor"})
+    colleague = api_for(editor)
+    assert colleague.every("me/trials/")[0]["stub"]
+    if rehearsed:
+        shown = colleague.post(f"trials/{trial}/decision/?dry_run=true", {"decision": "Go on"})
+    else:
+        shown = colleague.get(f"trials/{trial}/")
+    assert shown.data["reported"] == 1
+    assert Member.objects.get(user=editor.user).joined

@@ -13,7 +13,7 @@ from tests.factories import hypothesis
 RESULTS = [
     # key, direction predicted, the result, its bound, and that bound in words, rounded up
     ("SPRINT", "lower", {"p": "<0.001", "estimate": 0.75, "ci": [0.64, 0.89]}, 0.9876, "at most 98.8%"),
-    ("ACTT-1", "higher", {"p": "<0.001", "estimate": 1.29, "ci": [1.12, 1.49]}, 0.9903, "at most 99.04%"),
+    ("ACTT-1", "higher", {"p": "<0.001", "estimate": 1.29, "ci": [1.12, 1.49]}, 0.9903, "at most 99.03%"),
     ("TOPCAT", "lower", {"p": 0.14, "estimate": 0.89, "ci": [0.77, 1.04]}, 0.5721, "at most 57.3%"),
     ("TOPCAT-renal", "lower", {"p": "<0.01", "estimate": 1.49, "ci": [1.18, 1.87]}, 0.5, "point the opposite way"),
 ]

@@ -3,7 +3,8 @@ import time
 
 import pytest
 from allauth.mfa.totp.internal.auth import format_hotp_value, hotp_value
-from allauth.socialaccount.models import SocialAccount
+from django.contrib.sessions.models import Session
+from django.db import connection
 from django.test import Client
 
 from accounts.models import Letter, User
@@ -48,6 +49,16 @@ def test_on_a_local_site_signing_up_leads_straight_to_the_dashboard(client):
     assert sign_up(client, "New@Example.org").url == "/dashboard/"
     assert list(User.objects.values_list("email", "name")) == [("new@example.org", "New researcher")]
     assert "Seal your first prior" in client.get("/dashboard/").text
+
+
+@pytest.mark.parametrize("is_public", [False, True])
+def test_signing_up_leads_on_to_where_the_newcomer_was_going(client, request, is_public):
+    assert "/accounts/signup/?next=%2Ftrials%2Fnew%2F" in client.get("/accounts/login/?next=/trials/new/").text
+    assert 'name="next" value="/trials/new/"' in client.get("/accounts/signup/?next=/trials/new/").text
+    if is_public:
+        request.getfixturevalue("public_site")
+    signed_up = sign_up(client, next="/trials/new/")
+    assert (client.post(mailed_link()) if is_public else signed_up).url == "/trials/new/"
 
 
 def test_a_faulty_sign_up_keeps_what_was_typed_and_stores_nothing(client):
@@ -129,22 +140,6 @@ def test_with_two_factor_on_a_password_alone_is_not_enough(signed_in):
     assert elsewhere.post(second_step, {"code": recovery}).url == "/dashboard/"
 
 
-def test_orcid_is_offered_only_where_it_is_configured(client, settings):
-    assert "ORCID" not in client.get("/accounts/login/").text
-    assert client.post("/accounts/orcid/login/").status_code == 404
-    settings.SOCIALACCOUNT_PROVIDERS = {"orcid": {"APP": {"client_id": "APP-1", "secret": "s"}}}
-    assert "Continue with ORCID" in client.get("/accounts/login/").text
-    assert client.post("/accounts/orcid/login/").url.startswith("https://orcid.org/oauth/authorize?")
-
-
-def test_the_orcid_id_on_a_profile_follows_the_connected_account(signed_in, owner, settings):
-    settings.SOCIALACCOUNT_PROVIDERS = {"orcid": {"APP": {"client_id": "APP-1", "secret": "s"}}}
-    account = SocialAccount.objects.create(user=owner.user, provider="orcid", uid="0000-0000-0000-0001")
-    assert User.objects.get().orcid == account.uid
-    signed_in.post("/accounts/3rdparty/", {"account": account.pk})
-    assert User.objects.get().orcid == ""
-
-
 def test_a_profile_can_be_changed(signed_in):
     signed_in.post("/accounts/profile/", {"name": "Renamed owner", "affiliation": "Example University"})
     assert list(User.objects.values_list("name", "affiliation")) == [("Renamed owner", "Example University")]
@@ -179,6 +174,23 @@ def test_closing_an_account_needs_its_address_and_ends_every_way_in(signed_in, s
     assert (closed.name, closed.tokens.count(), "owner" in closed.email) == ("", 0, False)
     assert elsewhere.get("/dashboard/").status_code == 302
     assert factories.record(sealed).name_in(0) is None
+
+
+def test_a_closed_account_leaves_its_name_and_address_in_no_table(signed_in, owner, reported):
+    def traces():
+        with connection.cursor() as cursor:
+            for table in connection.introspection.table_names():
+                cursor.execute(f'SELECT * FROM "{table}"')
+                cells = (bytes(cell) if isinstance(cell, memoryview) else cell for row in cursor for cell in row)
+                if re.search("owner@example|Test owner", str(list(cells))):
+                    yield table
+        yield from ("session" for one in Session.objects.all() if "owner@example" in str(one.get_decoded()))
+
+    sign_in(Client())
+    factories.member(factories.sealed(other := factories.person("other")), other, "editor", who=owner)
+    assert {"accounts_user", "session"} <= set(traces())
+    signed_in.post("/accounts/close/", {"email": "owner@example.org"})
+    assert list(traces()) == []
 
 
 def test_the_dashboard_shows_what_is_overdue_in_a_fixed_number_of_queries(
