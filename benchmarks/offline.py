@@ -57,9 +57,9 @@ def _commands(folder: Path) -> Iterator[list[object]]:
 def _calc_file(folder: Path, rows: int) -> tuple[float, float]:
     path = folder / f"{rows}.csv"
     with path.open("w", newline="") as file:
-        table = csv.DictWriter(file, ["prior", "scale", "direction", "p", "estimate", "se"], extrasaction="ignore")
+        table = csv.DictWriter(file, list(samples.calculation(0)))
         table.writeheader()
-        table.writerows(samples.hypothesis(row) | samples.result(row, 1) for row in range(rows))
+        table.writerows(map(samples.calculation, range(rows)))
     return seconds_and_megabytes([*BEFOREHAND, "calc", path], dict(os.environ))
 
 

@@ -40,6 +40,11 @@ def result(key: int, seed: int) -> dict[str, Any]:
     return {"hypothesis": f"H{key}", "p": p, "estimate": estimate, "se": se, "note": "Intention to treat"}
 
 
+def calculation(number: int) -> dict[str, Any]:
+    both = hypothesis(number) | result(number, 1)
+    return {name: both[name] for name in ("prior", "scale", "direction", "p", "estimate", "se")}
+
+
 def baseline_result(key: int, seed: int, hypotheses: int) -> dict[str, Any]:
     ours = result(key, seed)
     return {

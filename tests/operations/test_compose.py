@@ -7,6 +7,7 @@ import shutil
 import ssl
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import ExitStack, suppress
 from types import SimpleNamespace
@@ -25,9 +26,11 @@ from tests.servers import CHECKOUT, POSTGRES_URL, Installation, Process, Server,
 def read_services(**variables):
     for compose in (["docker", "compose"], ["docker-compose"]):
         if shutil.which(compose[0]) and subprocess.run([*compose, "version"], capture_output=True).returncode == 0:
-            command = [*compose, "--env-file", os.devnull, "config"]
             environment = {name: value for name, value in os.environ.items() if not name.startswith("BEFOREHAND_")}
-            config = subprocess.run(command, cwd=CHECKOUT, env=environment | variables, capture_output=True, check=True)
+            with tempfile.NamedTemporaryFile() as no_settings:
+                command = [*compose, "--env-file", no_settings.name, "config"]
+                config = subprocess.run(command, cwd=CHECKOUT, env=environment | variables, capture_output=True)
+            assert config.returncode == 0, config.stderr
             return yaml.safe_load(config.stdout)["services"]
     pytest.skip("Docker Compose is not installed")
 
