@@ -31,8 +31,29 @@ _EXAMPLE = {
     "protocolSection": {
         "identificationModule": {"nctId": "NCT00000000", "briefTitle": "A trial of drug against placebo"},
         "outcomesModule": {"primaryOutcomes": [{"measure": "Death from any cause", "timeFrame": "28 days"}]},
-    }
+    },
+    "resultsSection": {
+        "outcomeMeasuresModule": {
+            "outcomeMeasures": [
+                {
+                    "title": "Death from any cause",
+                    "timeFrame": "28 days",
+                    "groups": [{"id": "OG000", "title": "Drug"}, {"id": "OG001", "title": "Placebo"}],
+                    "analyses": [
+                        {
+                            "groupIds": ["OG000", "OG001"],
+                            "nonInferiorityType": "SUPERIORITY",
+                            "pValue": "0.004",
+                            "paramType": "Hazard Ratio (HR)",
+                            "paramValue": "0.75",
+                        }
+                    ],
+                }
+            ]
+        }
+    },
 }
+_MATCH = {"analysis": "1.1", "hypothesis": "H1", "comparison": "as_printed", "sides": 2}
 
 
 class StudyRecord(BaseModel):
@@ -144,6 +165,7 @@ class AttachAnalyses(StudyView):
     @operation(
         "Attach analyses from ClinicalTrials.gov",
         body=Attachment,
+        example={"record": _EXAMPLE, "matches": [_MATCH]},
         answers={201: list[shapes.Result]},
         writes=True,
         rate="import",

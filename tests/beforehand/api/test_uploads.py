@@ -161,7 +161,7 @@ def filled_in(response, extension, fill):
 @pytest.mark.parametrize("extension", ["csv", "xlsx"])
 def test_the_templates_come_back_in_without_a_question(api, owner, draft, extension):
     template = api.get(f"imports/hypotheses-template/?type={extension}")
-    [saved] = upload(api, draft, filled_in(template, extension, hypothesis("H2")), to="draft").data
+    [saved] = upload(api, draft, filled_in(template, extension, hypothesis("H2")), to="hypotheses").data
     assert saved.items() >= hypothesis("H2").items()
 
     api.post(f"trials/{draft}/seal/", {"data_seen": "none"})
@@ -173,7 +173,7 @@ def test_the_templates_come_back_in_without_a_question(api, owner, draft, extens
 
 def test_a_table_of_hypotheses_adds_and_changes_all_or_nothing(api, draft):
     def send(table, **options):
-        return upload(api, draft, table, to="draft", **options)
+        return upload(api, draft, table, to="hypotheses", **options)
 
     faulty = send("key,statement,prior\nH2,Sound,0.2\nH3,Certain,1\nTotal,,0.9", status=400)
     assert pointers(faulty) == ["/1/prior", "/2/statement"]
