@@ -193,3 +193,8 @@ def check_can(access: Access, act: Act) -> None:
 def check_is_member(access: Access) -> None:
     if not access.roles:
         raise Forbidden("Only this trial's members can see this.")
+
+
+def check_is_staff(viewer: Viewer) -> None:
+    if viewer.user is None or not viewer.user.is_staff:
+        raise Forbidden("Only the registry's staff can hide a record.")

@@ -58,3 +58,12 @@ def faults_in_embargo(until: date | None, sealed_on: date) -> list[Fault]:
 def check_embargo_can_change(trial: Trial) -> None:
     if not is_embargoed(trial):
         raise Conflict("This record is public, and cannot go back under embargo.")
+
+
+def has_outcome(trial: Trial) -> bool:
+    return trial.status != "sealed" or trial.reported_count > 0
+
+
+def check_has_outcome(trial: Trial) -> None:
+    if not has_outcome(trial):
+        raise Conflict("A decision follows a result. Add one first, or record that the trial stopped.")

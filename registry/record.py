@@ -107,6 +107,10 @@ class Hypothesis:
         current = (result for result in self.results if result.superseded_by is None)
         return max(current, key=lambda result: look_order(result.look), default=None)
 
+    def at(self, look: str) -> Result | None:
+        """The current result of one look."""
+        return next((result for result in self.results if result.look == look and not result.superseded_by), None)
+
     @property
     def reported(self) -> bool:
         return any(not result.closed for result in self.results)

@@ -4,7 +4,7 @@ from django.db import transaction
 
 from registry import permissions, policies
 from registry.actions.steps import begin, record_event
-from registry.errors import Conflict, Fault, Forbidden
+from registry.errors import Conflict, Fault
 from registry.inputs.base import parse, refuse_if
 from registry.inputs.trial import DecisionInput, EmbargoInput, ReasonInput
 from registry.models import Hypothesis, Trial
@@ -31,8 +31,7 @@ def record_decision(*, trial_id: str, fields: object, by: Viewer) -> Trial:
     """Record what the team decided. A later decision stands beside an earlier one."""
     access, user = begin(trial_id, by, "edit", "annotate")
     trial, decision = access.trial, parse(DecisionInput, fields)
-    if trial.status == "sealed" and not trial.reported_count:
-        raise Conflict("A decision follows a result. Add one first, or record that the trial stopped.")
+    policies.check_has_outcome(trial)
     keys = set(Hypothesis.objects.filter(trial=trial).values_list("key", flat=True))
     unknown = [(index, key) for index, key in enumerate(decision.acted_on) if key not in keys]
     refuse_if([Fault(f"/acted_on/{index}", f"This trial has no hypothesis {key}.") for index, key in unknown])
@@ -57,8 +56,7 @@ def set_hidden(*, trial_id: str, hidden: bool, fields: object, by: Viewer) -> Tr
     """Staff hide an abusive record behind a stub, or show it again. They can change nothing in it."""
     user = permissions.check_has_full_scope(by)
     trial = permissions.access_to(trial_id, by, lock=True).trial
-    if not user.is_staff:
-        raise Forbidden("Only the registry's staff can hide a record.")
+    permissions.check_is_staff(by)
     if trial.status == "draft":
         raise Conflict("A draft is private already.")
     if trial.hidden == hidden:

@@ -1,1 +1,1 @@
-"""A team's work on a sealed record: results, people, and the end of the trial."""
+"""The pages on which a team works on its record, other than writing the plan."""

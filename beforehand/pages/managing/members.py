@@ -1,0 +1,86 @@
+"""Who works on a trial, in which roles."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from beforehand.pages.forms import hinted
+from beforehand.pages.managing.frame import ROLES, Desk, attempt, sent, team_page
+from registry import permissions
+from registry.actions import members as actions
+from registry.errors import NotFound
+from registry.models import Invitation, Member
+
+
+class MemberForm(forms.Form):
+    use_required_attribute = False
+
+    email = forms.CharField(
+        label="E-mail address",
+        help_text="Someone with an account is added and told. Anyone else is sent an invitation.",
+        widget=forms.EmailInput({"autocomplete": "off", "spellcheck": "false"}),
+        error_messages={"required": "Give the person’s e-mail address."},
+    )
+    role = forms.ChoiceField(
+        label="Role",
+        help_text="To give someone two roles, add them twice. An analyst who has had access to an interim result can "
+        "sign later amendments only as unblinded.",
+        choices=[(role, hinted(role.capitalize(), duty)) for role, duty in ROLES.items()],
+        widget=forms.RadioSelect,
+        error_messages={"required": "Choose a role."},
+    )
+
+
+@team_page()
+def members(desk: Desk) -> HttpResponse:
+    form = MemberForm(sent(desk.request))
+    if form.is_bound:
+        permissions.check_can(desk.access, "manage")
+    added = attempt(form, actions.add_member, **desk.acting)
+    if isinstance(added, Invitation):
+        return desk.done(f"We are sending an invitation to {added.email}.", "members")
+    if added:
+        return desk.done(f"{added.user.email} is now an {added.role}, and is being told by e-mail.", "members")
+
+    people: dict[int, list[Member]] = {}
+    for member in actions.current_members(desk.trial):
+        people.setdefault(member.user_id, []).append(member)
+    owners = [member for held in people.values() for member in held if member.role == "owner"]
+    context = {
+        "tab": "members",
+        "form": form,
+        "people": list(people.values()),
+        "only_owner": owners[0] if len(owners) == 1 else None,
+        "invitations": actions.open_invitations().filter(trial=desk.trial),
+        "is_owner": desk.access.can("manage"),
+        "duties": ROLES.items(),
+    }
+    return desk.render("members", context)
+
+
+@team_page(before_joining=True)
+def remove_member(desk: Desk, member_id: int) -> HttpResponse:
+    current = actions.current_members(desk.trial)
+    member = current.filter(pk=member_id).first()
+    is_self = member is not None and member.user == desk.access.viewer.user
+    if not is_self:
+        permissions.check_can(desk.access, "manage")
+    if member is None:
+        raise NotFound("This trial has no such member. The role may have been removed already.")
+    kept = [other.role for other in current.filter(user=member.user).exclude(pk=member.pk)]
+    if desk.request.method != "POST":
+        return desk.render("remove_member", {"member": member, "is_self": is_self, "kept": kept})
+    actions.remove_member(member_id=member_id, **desk.acting)
+    if is_self and not kept:
+        messages.success(desk.request, "You have left the trial.")
+        return redirect("dashboard")
+    return desk.done(f"{'You are' if is_self else member.user.email + ' is'} no longer an {member.role}.", "members")
+
+
+@require_POST
+@team_page("manage")
+def cancel_invitation(desk: Desk, invitation_id: int) -> HttpResponse:
+    actions.cancel_invitation(invitation_id=invitation_id, **desk.acting)
+    return desk.done("The invitation is cancelled, and its link no longer works.", "members")

@@ -1,0 +1,63 @@
+"""How a result would read, before it is recorded."""
+
+from dataclasses import replace
+from typing import cast
+
+from django.utils import timezone
+
+from calculations import Assessment
+from registry.drafts import fingerprint
+from registry.inputs.base import Fields
+from registry.inputs.result import FINAL
+from registry.permissions import Access, is_embargoed, is_open
+from registry.record import Event, Hypothesis, Record, Result
+from registry.submissions import Submission
+from reports import presenter, wording
+from reports.presenter.terms import look_name, voice_of
+
+
+def _is_closed(access: Access, hypothesis: Hypothesis, submission: Submission) -> bool:
+    return not is_open(submission.fields["look"], has_final=bool(hypothesis.at(FINAL)), status=access.trial.status)
+
+
+def token(access: Access, hypothesis: Hypothesis, submission: Submission) -> str:
+    """Stands for what the preview showed: the numbers, their reading, and who would see them."""
+    audience = [_is_closed(access, hypothesis, submission), is_embargoed(access.trial)]
+    return fingerprint([submission.fields, submission.assessment, submission.combined, audience])
+
+
+def in_brief(submission: Submission) -> Fields:
+    assert submission.hypothesis is not None
+    assessment, voice = cast(Assessment, submission.assessment), voice_of(submission.hypothesis)
+    return {
+        "headline": wording.headline(assessment, voice),
+        "evidence": wording.evidence(assessment),
+        "caution": voice.caution,
+        "result_text": wording.result_text(assessment["data"]),
+        "warnings": [warning["message"] for warning in assessment["warnings"]],
+        "summary": wording.summary(assessment, voice.concerns, voice.timing),
+    }
+
+
+def in_full(access: Access, record: Record, submission: Submission) -> Fields:
+    """The report's own section for the hypothesis, as it would be with this result, and what recording it means."""
+    fields = submission.fields
+    hypothesis = record.by_key[fields["hypothesis"]]
+    is_closed = _is_closed(access, hypothesis, submission)
+    event = Event(len(record.events), "results", timezone.now(), None, None, has_closed_results=False)
+    version, assessment = hypothesis.counted.version, submission.assessment or {}
+    new = Result("new", event, 0, version, fields, assessment, submission.combined, source=None, closed=is_closed)
+    earlier = [
+        replace(one, superseded_by=new.id) if one.id == fields["supersedes"] else one for one in hypothesis.results
+    ]
+    would_be = replace(hypothesis, results=[*earlier, new])
+    counts = would_be.result or new
+    return in_brief(submission) | {
+        "sections": presenter.present_hypothesis(record, would_be).sections,
+        "fields": fields,
+        "look": look_name(new.look).lower(),
+        "later_look": "" if counts is new else look_name(counts.look).lower(),
+        "is_closed": is_closed,
+        "is_first_final": new.look == FINAL and not record.reported_count,
+        "previewed": token(access, hypothesis, submission),
+    }

@@ -1,0 +1,132 @@
+"""Entering one result: the form, its reading, and committing exactly what was read."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import redirect
+
+from beforehand.pages.forms import add_faults
+from beforehand.pages.managing import previews
+from beforehand.pages.managing.frame import Desk, sent, team_page
+from beforehand.pages.managing.hub import has_unsealed_amendment, listing
+from beforehand.pages.managing.result_form import FIELD_AT, ResultForm
+from registry import permissions, policies
+from registry.actions.results import submit_results
+from registry.errors import Conflict, Forbidden, NotFound
+from registry.inputs.result import FINAL, read_result
+from registry.permissions import Access, access_to
+from registry.reading import read_record
+from registry.record import Hypothesis, Record, Result
+from registry.submissions import Submission, read_batch
+from reports import wording
+from reports.presenter.hypothesis import tags_of
+from reports.presenter.terms import assessment_of, look_name, prior_cell, voice_of
+
+
+@team_page("submit", "submit")
+def add_result(desk: Desk) -> HttpResponse:
+    request, record = desk.request, read_record(desk.access)
+    if (key := request.GET.get("hypothesis")) is None:
+        return _choose(desk, record)
+    if (hypothesis := record.by_key.get(key)) is None:
+        raise NotFound("This trial has no such hypothesis. Choose one from its “Manage” page.")
+    corrected = _corrected(desk, hypothesis)
+    form = ResultForm(sent(request), hypothesis, corrected, is_analyst=desk.access.can("submit_interim"))
+
+    if request.headers.get("HX-Request"):
+        submission = _read(desk.access, form, as_typed_so_far=True)
+        wanting = [sentence for sentences in form.errors.values() for sentence in sentences]
+        return desk.render("result_reading", previews.in_brief(submission) if submission else {"wanting": wanting})
+    context = {
+        "form": form,
+        "hypothesis": hypothesis,
+        "tags": tags_of(hypothesis),
+        "prior": prior_cell(hypothesis.claim, voice_of(hypothesis).caution),
+        "corrected": _described(corrected),
+    }
+    if not form.is_bound or "change" in request.POST:
+        return desk.render("result", context | {"current": _described(None if corrected else hypothesis.at(FINAL))})
+
+    previewed = request.POST.get("previewed")
+    if previewed and (stored := _commit(desk, form, previewed)):
+        return _committed(desk, hypothesis, stored)
+    if not (submission := _read(desk.access, form)):
+        rival = hypothesis.at(form.result["look"])
+        return desk.render("result", context | {"current": _described(None if rival is corrected else rival)})
+    preview = previews.in_full(desk.access, record, submission)
+    preview["has_unsealed_amendment"] = preview["is_first_final"] and has_unsealed_amendment(desk)
+    return desk.render("result_check", context | preview | {"is_stale": bool(previewed)})
+
+
+def _choose(desk: Desk, record: Record) -> HttpResponse:
+    if len(record.hypotheses) == 1:
+        return redirect(f"{desk.url('add_result')}?{urlencode({'hypothesis': record.hypotheses[0].key})}")
+    return desk.render("result_choose", listing(desk, record))
+
+
+def _described(result: Result | None) -> dict[str, Any] | None:
+    if result is None:
+        return None
+    text = wording.result_text(assessment_of(result)["data"])
+    return {"id": result.id, "look": look_name(result.look).lower(), "at": result.event.at, "text": text}
+
+
+def _corrected(desk: Desk, hypothesis: Hypothesis) -> Result | None:
+    if (result_id := desk.request.GET.get("corrects")) is None:
+        return None
+    result = next((one for one in hypothesis.results if one.id == result_id), None)
+    if result is None:
+        raise NotFound(f"{hypothesis.key} has no such result to correct.")
+    if result.look != FINAL:
+        permissions.check_can(desk.access, "submit_interim")
+    if result.superseded_by and desk.request.method != "POST":
+        raise Conflict("That result has been corrected already. Correct the current one, from the “Manage” page.")
+    return result
+
+
+def _read(access: Access, form: ResultForm, *, as_typed_so_far: bool = False) -> Submission | None:
+    """The result as the registry reads it today; or None, with the reasons on the form."""
+    if not form.is_valid():
+        return None
+    try:
+        policies.check_state_allows(access.trial, "submit")
+        if form.result["look"] != FINAL:
+            permissions.check_can(access, "submit_interim")
+    except (Conflict, Forbidden) as refusal:
+        add_faults(form, refusal.faults)
+        return None
+    [submission] = read_batch(access, [form.result]).submissions
+    if as_typed_so_far and submission.assessment:
+        return submission
+    add_faults(form, submission.faults, FIELD_AT)
+    if submission.conflicts:
+        # The registry's own sentence names result ids, which only programs send.
+        look = look_name(form.result["look"]).lower()
+        clash = f"{form.hypothesis.key} already has a result for the {look} look. To change it, correct that one."
+        form.add_error(None, "Someone has just corrected this result. Correct theirs." if form.corrected else clash)
+    return None if form.errors else submission
+
+
+@transaction.atomic
+def _commit(desk: Desk, form: ResultForm, previewed: str) -> Result | None:
+    """Store the result if it still reads as it was previewed. One that is stored already is simply returned."""
+    if not form.is_valid():
+        return None
+    access = access_to(desk.trial.public_id, desk.access.viewer, lock=True)
+    hypothesis = read_record(access).by_key[form.hypothesis.key]
+    if (stored := hypothesis.at(form.result["look"])) and stored.fields == read_result(form.result)[0]:
+        return stored
+    if (submission := _read(access, form)) is None or previews.token(access, hypothesis, submission) != previewed:
+        return None
+    return submit_results(results=form.result, **desk.acting)[0][1]
+
+
+def _committed(desk: Desk, hypothesis: Hypothesis, result: Result) -> HttpResponse:
+    what = "correction" if result.fields["supersedes"] else f"{look_name(result.look).lower()} result"
+    # A message is kept in a cookie and shown on any page, so it never holds a result's numbers.
+    audience = " Only analysts can see it." if result.closed else ""
+    messages.success(desk.request, f"The {what} for {hypothesis.key} is recorded.{audience}")
+    return redirect(f"{desk.url('manage')}?{urlencode({'hypothesis': hypothesis.key})}")
