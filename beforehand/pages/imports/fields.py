@@ -11,7 +11,7 @@ from registry.importers.questions import QUESTIONS, Interpretation, Question
 from registry.submissions import Submission
 from reports import wording
 
-# A list of a thousand hypotheses in each of many rows would make a heavy page: past this, one shared list suggests keys.
+# A thousand hypotheses listed in each of many rows would make a heavy page: past this, one shared list suggests keys.
 LONGEST_MENU = 40
 _LONGEST_OPTION = 70
 

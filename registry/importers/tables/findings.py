@@ -126,7 +126,7 @@ def _settle_level(reading: Reading, mentioned: set[float]) -> None:
     if not reading.answers.ci_level and (others := mentioned - {reading.fields.get("ci_level", 0.95)}):
         options = {f"{level:g}": f"{level * 100:g}%" for level in sorted({0.95, *mentioned})}
         reading.ask(
-            "ci_level", f"A note speaks of a {min(others) * 100:g}% interval. What is this one's level?", options
+            "ci_level", f"A note speaks of an interval at {min(others) * 100:g}%. What is this one's level?", options
         )
 
 

@@ -37,7 +37,7 @@ class Header:
 
 
 def find_header(top: list[Row], vocabulary: Vocabulary, *, named: set[str]) -> Header:
-    """The row that names most columns; failing any, the first of the widest. `named` are headers the user has mapped."""
+    """The row that names most columns; failing any, the first of the widest. `named` are the mapped headers."""
 
     def merit(position: int) -> tuple[int, int]:
         texts = [as_text(cell) for cell in top[position].cells if cell != ""]

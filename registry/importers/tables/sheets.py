@@ -1,4 +1,4 @@
-"""Bytes to rows of cells. Text is read as it is needed, so that a long CSV file takes no more memory than a short one."""
+"""Bytes to rows of cells. Text is read as it is needed, so that a long file takes no more memory than a short one."""
 
 import csv
 import io
