@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 KEPT_FOR = timedelta(days=7)
 LONGEST_KEY = 255
+REHEARSED = "A dry run: what would have been created."
 
 _NONCE_BYTES = 12
 _CLAIM = """

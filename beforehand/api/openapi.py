@@ -12,7 +12,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode
 
 from beforehand.api import problems
 from beforehand.api.base import Operation
-from beforehand.api.idempotency import KEPT_FOR, LONGEST_KEY
+from beforehand.api.idempotency import KEPT_FOR, LONGEST_KEY, REHEARSED
 
 Schema = dict[str, Any]
 
@@ -121,7 +121,7 @@ class OperationSchema(AutoSchema):
             answers[304] = None
         responses = {status: self._response(status, kind) for status, kind in answers.items()}
         if declared.writes and 201 in answers and 200 not in declared.answers:
-            responses[200]["description"] = "A dry run: what would have been created."
+            responses[200]["description"] = REHEARSED
         for status in _REFUSALS:
             if (status == 412 and not declared.conditional) or (status in (412, 415) and method == "GET"):
                 continue

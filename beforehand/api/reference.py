@@ -12,6 +12,7 @@ from django.urls import reverse
 from django.utils.html import escape, format_html
 from django.views.decorators.http import require_safe
 
+from beforehand.api.idempotency import REHEARSED
 from beforehand.api.schema import schema_bytes
 
 Schema = dict[str, Any]
@@ -62,7 +63,7 @@ def _route(path: str, method: str, described: Schema) -> Schema:
         "answers": [
             (status, _content(response.get("content", {})) or response["description"])
             for status, response in described["responses"].items()
-            if "$ref" not in response
+            if "$ref" not in response and response["description"] != REHEARSED
         ],
     }
 

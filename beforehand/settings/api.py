@@ -38,6 +38,7 @@ SPECTACULAR_SETTINGS = {
         }.items()
     ],
     "OAS_VERSION": "3.1.0",
+    "SORT_OPERATIONS": False,
     "POSTPROCESSING_HOOKS": [],
     "APPEND_COMPONENTS": {
         "securitySchemes": {

@@ -77,7 +77,7 @@ def test_the_api_reference_is_accessible_and_its_console_runs_under_the_content_
     page.locator("#submit_results").get_by_role("link", name="ResultInput").first.click()
     assert page.locator("#type-ResultInput").is_visible()
     check_page(page, "api-reference")
-    page.get_by_role("link", name="console").click()
+    page.get_by_role("link", name="Swagger UI").click()
     page.get_by_text("Assess results").click()
     press(page, "Try it out")
     press(page, "Execute")

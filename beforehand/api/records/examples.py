@@ -4,7 +4,7 @@ from beforehand.api.problems import problem_document
 from registry.errors import Fault
 from registry.inputs.base import missing
 from registry.inputs.calculation import calculate
-from reports.tools.calculation import worded
+from reports.wording import summary
 
 HYPOTHESIS = {
     "key": "H1",
@@ -26,8 +26,9 @@ PANEL = {"rule": "linear", "panellists": [{"name": "First expert"}, {"name": "Se
 def answers() -> dict[str, object]:
     """By their names in the schema. They are computed, so that no figure in an example can go stale."""
     numbers = {name: value for name, value in RESULT.items() if name != "hypothesis"}
+    assessment = calculate(HYPOTHESIS | numbers).assessment
     faults = [Fault(f"/hypotheses/0/{name}", missing(name)) for name in ("direction", "justification")]
     return {
-        "Assessment": worded(calculate(HYPOTHESIS | numbers).assessment, None),
+        "Assessment": {**assessment, "summary": summary(assessment)},
         "Problem": problem_document(400, faults),
     }

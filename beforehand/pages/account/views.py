@@ -48,6 +48,7 @@ def dashboard(request: HttpRequest) -> HttpResponse:
                 "roles": sorted(access.roles),
                 "embargoed": is_embargoed(access.trial),
                 "overdue": is_overdue(access.trial),
+                "joined": access.joined,
                 "can_edit": access.can("edit"),
             }
             for access in accesses_to(list(page), viewer_of(request))

@@ -65,10 +65,8 @@ def test_orcid_is_not_offered_where_it_is_not_set_up(client):
 
 
 def test_a_newcomer_signs_up_with_orcid_and_signs_with_the_id(client, orcid):
-    assert (
-        "next=%2Ftrials%2Fnew%2F"
-        in re.search(r'"/accounts/orcid/login/\S+', client.get("/accounts/signup/?next=/trials/new/").text)[0]
-    )
+    page = client.get("/accounts/signup/?next=/trials/new/").text
+    assert re.search(r'action="/accounts/orcid/login/\S+next=%2Ftrials%2Fnew%2F', page)
     assert sign_up(client, "next=/trials/new/").url == "/trials/new/"
     assert there_and_back(Client()).url == "/dashboard/"
     sealed = factories.sealed(factories.Viewer(User.objects.get()))

@@ -1,0 +1,72 @@
+"""docs/api.md, run as it is written."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.factories import hypothesis
+from tests.servers import CHECKOUT
+
+GUIDE = (CHECKOUT / "docs/api.md").read_text()
+BLOCKS = dict(re.findall(r"```(\w+)\n(.*?)```", GUIDE, re.S))
+
+
+@pytest.fixture
+def trial(http):
+    trial = http.post("trials/", json={"title": "Recipes", "hypotheses": [hypothesis("H1"), hypothesis("H2")]}).json()
+    http.post(f"trials/{trial['id']}/seal/", json={"data_seen": "none"}).raise_for_status()
+    return trial["id"]
+
+
+@pytest.fixture
+def run(site, trial, tmp_path):
+    def run(language, *command):
+        (tmp_path / "recipe").write_text(BLOCKS[language])
+        known = {"BEFOREHAND_URL": site.server.url, "BEFOREHAND_TOKEN": site.secret, "TRIAL": trial, "no_proxy": "*"}
+        done = subprocess.run(
+            [*command, "recipe"], env=os.environ | known, cwd=tmp_path, capture_output=True, text=True, timeout=120
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    return run
+
+
+@pytest.mark.skipif(not (shutil.which("curl") and shutil.which("jq")), reason="curl or jq is not on PATH.")
+def test_the_curl_recipe_seals_reports_and_gets_the_pdf(run, tmp_path):
+    assert re.match(r"sealed\n.*at most 51\.3%", run("sh", "sh", "-e"))
+    assert (tmp_path / "report.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_the_python_recipe_can_run_twice_and_store_once(run, http, trial):
+    printed = run("python", sys.executable)
+    assert [line.split()[1:3] for line in printed.splitlines()] == [["H1", "bound"], ["H2", "opposite"]]
+    assert run("python", sys.executable) == printed
+    assert len(http.get(f"trials/{trial}/results/").json()["results"]) == 2
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not on PATH.")
+def test_the_r_recipe_sends_a_fitted_model_unrounded(run, http, trial):
+    printed = run("r", "Rscript")
+    [stored] = http.get(f"trials/{trial}/results/").json()["results"]
+    assert stored["estimate"] == pytest.approx((90 / 410) / (120 / 380), rel=1e-9)
+    assert stored["assessment"]["warnings"] == []
+    assert printed.strip() == stored["assessment"]["summary"]
+
+
+def test_the_error_in_the_guide_is_the_one_that_is_given(http, trial):
+    rows = [{"hypothesis": "H1", "p": 2, "observed": "opposite"}, {"hypothesis": "H2", "p": 0.1, "estimat": 0.8}]
+    assert http.post(f"trials/{trial}/results/", json=rows).json() == json.loads(BLOCKS["json"])
+
+
+def test_every_route_that_the_guide_names_exists(http):
+    paths = http.get("schema/").json()["paths"]
+    named = re.findall(r"`(GET|POST|DELETE) ([^`?]+)", GUIDE)
+    assert len(named) > 20
+    for method, route in named:
+        assert method.lower() in paths["/api/v1/" + route.replace("{id}", "{trial_id}")]
