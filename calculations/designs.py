@@ -133,7 +133,7 @@ def _positive_and_passing(component: Component, se: float, cut: float) -> float:
     if not sd:
         return normal.cdf((mean - cut) / se) if mean > 0 else 0.0
     # The formula divides by h and k, and is continuous at 0.
-    h, k = mean / sd or 1e-100, (mean - cut) / spread or 1e-100
+    h, k = (score if abs(score) > 1e-100 else 1e-100 for score in (mean / sd, (mean - cut) / spread))
     correlation, rest = sd / spread, se / spread
     tails = owens_t(h, (k - correlation * h) / (h * rest)) + owens_t(k, (h - correlation * k) / (k * rest))
     return (normal.cdf(h) + normal.cdf(k)) / 2 - float(tails) - (0.5 if h * k < 0 else 0)

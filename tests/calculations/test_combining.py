@@ -119,3 +119,12 @@ def test_the_search_for_the_best_size_says_when_it_stops_short():
 )
 def test_each_fault_in_a_plan_names_its_field(fields, expected):
     assert pointers(calculations.plan, fields) == expected
+
+
+def test_assurance_is_continuous_where_the_effect_prior_is_centred_on_no_effect():
+    def assurance(mean, sd):
+        design = {"prior": 0.5, "direction": "higher", "scale": "difference", "effect": 5, "sd": 12}
+        return calculations.plan(design | {"effect_prior": normal(mean, sd)})["sizing"]["conventional"]["assurance"]
+
+    assert assurance(0, 5) == pytest.approx(assurance(1e-9, 5))
+    assert assurance(1e-300, 1e12) == pytest.approx(0.5 + 0.5 * 0.025)
