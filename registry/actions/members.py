@@ -64,7 +64,8 @@ def add_member(*, trial_id: str, fields: object, by: Viewer) -> Member | Invitat
         if current_members(trial).filter(user=user, role=sent.role).exists():
             raise Conflict(f"That person is already an {sent.role} of this trial.", "/email")
         page = f"{settings.SITE_URL}/trials/{trial.public_id}/manage/"
-        body = f"{who} has made you {what}.\n\n{page}\n\nIf you did not expect this, you can leave from that page.\n"
+        declining = f"{settings.SITE_URL}/trials/{trial.public_id}/join/"
+        body = f"{who} has made you {what}.\n\n{page}\n\nIf you did not expect this, you can decline:\n{declining}\n"
         mail.queue(to=email, subject=f"You are now an {sent.role} of a trial", body=body)
         return _give_role(trial, user, sent.role, by=owner)
 
@@ -138,10 +139,40 @@ def remove_member(*, trial_id: str, member_id: int, by: Viewer) -> None:
         permissions.check_can(access, "manage")
     if member is None:
         raise NotFound("This trial has no such member.")
-    if member.role == "owner" and members.filter(role="owner").count() == 1:
+    is_last_owner = member.role == "owner" and members.filter(role="owner").count() == 1
+    if is_last_owner and member.joined:
         raise Conflict("A trial needs an owner. Add another before you remove this one.")
-    members.filter(pk=member.pk).update(ended_at=timezone.now())
     note(access.trial, user, "member_removed", user=member.user_id, role=member.role)
+    if is_last_owner:
+        # Nobody is held to a trial that was handed to them unasked.
+        leave(access.trial, user)
+    else:
+        members.filter(pk=member.pk).update(ended_at=timezone.now())
+
+
+@transaction.atomic
+def decline_trial(*, trial_id: str, by: Viewer) -> None:
+    """Refuse all the roles that an owner gave to one's account."""
+    user = permissions.check_has_full_scope(by)
+    access = permissions.access_to(trial_id, by, lock=True)
+    permissions.check_is_member(access)
+    if access.joined:
+        raise Conflict("You have joined this trial already. You can leave it from its “Members” page.")
+    note(access.trial, user, "member_declined")
+    leave(access.trial, user)
+
+
+def leave(trial: Trial, user: User) -> None:
+    """End all of someone's roles. An editor inherits a trial with no owner, and a draft with neither is deleted."""
+    members = current_members(trial)
+    members.filter(user=user).update(ended_at=timezone.now())
+    if members.filter(role="owner").exists():
+        return
+    if heir := members.filter(role="editor").first():
+        Member.objects.create(trial=trial, user=heir.user, role="owner", joined=heir.joined)
+        note(trial, None, "member_added", user=heir.user_id, role="owner")
+    elif trial.status == "draft":
+        trial.delete()
 
 
 @transaction.atomic

@@ -46,7 +46,7 @@ def results(trial_id, who, key="H1"):
     ("direction", "typed", "kind", "bound", "words"),
     [
         ("lower", ("0.75", "0.64", "0.89", "<0.001"), "bound", 0.9876, ["p = 0.00063", "at most 98.8%"]),
-        ("higher", ("1.29", "1.12", "1.49", "<0.001"), "bound", 0.9903, ["at most 99.04%"]),
+        ("higher", ("1.29", "1.12", "1.49", "<0.001"), "bound", 0.9903, ["at most 99.03%"]),
         ("lower", ("0.89", "0.77", "1.04", "0.14"), "bound", 0.5721, ["at most 57.3%"]),
         ("lower", ("1.49", "1.18", "1.87", "<0.01"), "opposite", 0.5, ["The data point the opposite way"]),
     ],
@@ -114,7 +114,7 @@ def test_every_field_reaches_the_record_and_comes_back_for_a_correction(owner, s
         (SPRINT | {"estimate": "0.75 (0.6 to 0.9)"}, "estimate", "given twice"),
         (SPRINT | {"ci_level": "5"}, "ci_level", "from 50 to below 100"),
         (SPRINT | {"ci_level": ""}, "ci_level", "from 50 to below 100"),
-        (P_ALONE | {"p": "1.5"}, "p", "between 0 and 1"),
+        (P_ALONE | {"p": "1.5"}, "p", "cannot be above 1"),
         (P_ALONE | {"statistic_value": "2.1"}, "statistic_kind", "Choose the kind"),
         (P_ALONE | {"statistic_kind": "t", "statistic_value": "2.1"}, "df1", "degrees of freedom"),
     ],
@@ -210,3 +210,32 @@ def test_a_withdrawal_while_typing_keeps_what_was_typed(owner, sealed):
     page = entry.commit()
     assert "has been withdrawn" in page and inputs(page)["p"] == "<0.001"
     assert entry.client.get(entry.url).status_code == 409
+
+
+EFFECT = {"effect_prior": [{"weight": 1, "mean": -0.2, "sd": 0.2}]}
+
+
+def sections(page):
+    # Charts carry links and ids of their own on the record's page.
+    found = re.findall(
+        r'<section class="question">.*?</section>', re.sub(r"<figure.*?</figure>", "", page, flags=re.S), re.S
+    )
+    return [" ".join(re.sub("<[^>]+>", " ", section).split()) for section in found]
+
+
+@pytest.mark.parametrize("case", ["effect prior", "non-inferiority", "post hoc", "pooled"])
+def test_the_preview_says_word_for_word_what_the_record_then_says(owner, case):
+    earlier = f.sealed(owner)
+    f.report(earlier, owner, estimate=0.8, ci=[0.6, 1.07])
+    fields = {
+        "effect prior": EFFECT,
+        "non-inferiority": EFFECT | {"design": "non_inferiority", "margin": 1.3, "prior": None},
+        "pooled": {"links": [{"trial": earlier, "hypothesis": "H1", "use": "pool"}]},
+    }.get(case, {})
+    trial_id = f.sealed(owner, f.hypothesis(**fields), data_seen="unblinded" if case == "post hoc" else "none")
+    entry = Entry(trial_id, owner)
+    entry.check(**SPRINT)
+    entry.commit()
+    assert len(sections(entry.page)) == 3 and sections(entry.page) == sections(
+        Client().get(f"/trials/{trial_id}/").text
+    )

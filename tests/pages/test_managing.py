@@ -41,10 +41,8 @@ def test_the_hub_offers_each_role_what_it_may_do_and_the_rest_is_refused(owner, 
     f.report(embargoed, owner)
     client = signed_in(f.member(embargoed, owner, role, who=f.person("colleague")))
     acts = {"draft", "decision", "embargo", "stop", "withdraw"}
-    assert (
-        set(re.findall(f'href="/trials/{embargoed}/(\\w+)/"', client.get(f"/trials/{embargoed}/manage/").text)) & acts
-        == offered
-    )
+    hub = client.get(f"/trials/{embargoed}/manage/").text
+    assert {act for act in acts if f'href="/trials/{embargoed}/{act}/"' in hub} == offered
     for act in acts - {"draft"}:
         assert client.get(f"/trials/{embargoed}/{act}/").status_code == (200 if act in offered else 403)
         if act not in offered:

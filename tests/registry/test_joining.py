@@ -76,3 +76,11 @@ def test_an_added_member_needs_no_joining_to_read_a_plan_or_to_submit(owner, dra
     assert not awaits_joining(access_to(embargoed, analyst))
     f.report(embargoed, analyst, look="interim-1")
     assert f.record(embargoed, analyst).by_key["H1"].result.closed
+
+
+def test_nobody_is_held_to_a_trial_that_was_handed_to_them_unasked(owner, stranger, sibling):
+    f.member(sibling, stranger, "owner", who=owner, joined=False)
+    for who in (stranger, owner):
+        held = members.current_members(access_to(sibling, who).trial).get(user=who.user)
+        members.remove_member(trial_id=sibling, member_id=held.pk, by=who)
+    assert not access_to(sibling, owner).roles and declaration_of_a_new_seal(owner) == "none"

@@ -32,6 +32,7 @@ class Row:
     has_final: bool
     result: str = ""
     belief: Cell | None = None
+    belief_of: str = ""
     evidence: str = ""
     closed: bool = False
     # The current result of each look, as (id, name): those that can be corrected.
@@ -51,6 +52,7 @@ def _row(record: Record, hypothesis: Hypothesis, corrects_interims: bool) -> Row
         has_final=result.look == FINAL,
         result=wording.result_text(assessment["data"]),
         belief=belief_cell(assessment, voice_of(hypothesis)),
+        belief_of=wording.headline(assessment, voice_of(hypothesis)).of,
         evidence=wording.evidence(assessment),
         closed=result.closed,
         looks=tuple((one.id, look_name(one.look).lower()) for one in current),

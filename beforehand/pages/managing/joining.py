@@ -1,7 +1,6 @@
 """Taking up a role: from a mailed invitation, or after an owner added one's account."""
 
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
@@ -37,8 +36,6 @@ def join(desk: Desk) -> HttpResponse:
     if "accept" in desk.request.POST:
         members.join_trial(**desk.acting)
         return desk.done("You have joined the trial.")
-    with transaction.atomic():
-        for held in members.current_members(desk.trial).filter(user=desk.access.viewer.user):
-            members.remove_member(member_id=held.pk, **desk.acting)
+    members.decline_trial(**desk.acting)
     messages.success(desk.request, "You have declined. That record has no bearing on anything that you seal.")
     return redirect("dashboard")
