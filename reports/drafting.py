@@ -93,6 +93,16 @@ def revealed_panel(panel: OpenPanel) -> list[Block]:
     return [Figure("", chart, [Text(pooled, "lead"), Text(counted)]), Table("", columns, rows)]
 
 
+def panel_facts(panel: OpenPanel) -> list[tuple[str, str]]:
+    """All of a revealed panel that a seal would publish."""
+    answers = [
+        (seat.name or "Name erased", f"{numbers.stated_percent(seat.prior)}. {seat.reason}")
+        for seat in panel.seats
+        if seat.prior is not None
+    ]
+    return [("Question put", panel.question), *answers, ("Pooled answer", numbers.stated_percent(panel.pooled or 0))]
+
+
 def amendment_outlook(best: str, because: str | None) -> str:
     """Whether an amendment sealed today could still change which prior counts."""
     if because is None:

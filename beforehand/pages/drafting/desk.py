@@ -109,7 +109,7 @@ class Desk:
 
 
 def at_desk(view: Callable[..., HttpResponse], *, to_edit: bool = True) -> Callable[..., HttpResponse]:
-    """Gives a view its `Desk`. A POST holds the trial's lock, so the plan that it judges is the plan that it changes."""
+    """Gives a view its `Desk`. A POST holds the trial’s lock, so the plan that it judges is the one it changes."""
 
     def opened(request: HttpRequest, trial_id: str, lock: bool) -> Desk:
         access = permissions.access_to(trial_id, viewer_of(request), lock=lock)

@@ -1,7 +1,7 @@
 """A form over some of a plan's fields that saves only what its user edited.
 
 The page carries a fingerprint of each field as it was shown and as it was stored. So a value that came from the API is
-never rounded by a round trip, two editors' changes to different fields merge, and a change to the same field is noticed.
+never rounded by a round trip, two editors' changes to different fields merge, and a clash in one field is noticed.
 """
 
 from collections.abc import Mapping

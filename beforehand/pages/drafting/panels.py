@@ -111,7 +111,7 @@ def reveal(desk: Desk, key: str) -> HttpResponse:
     current = _open_panel(desk, key)
     question = Question(
         "Close the panel and reveal its answers?",
-        f"{_answered(current)} of {len(current.seats)} experts have answered. Nobody will be able to answer afterwards. "
+        f"{_answered(current)} of {len(current.seats)} experts have answered. Nobody can answer afterwards. "
         f"The pooled answer will become the prior of {key}, and you will not be able to change it or cancel the panel.",
         "Close and reveal",
         "The panel is closed.",

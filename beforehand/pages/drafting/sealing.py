@@ -17,10 +17,11 @@ from registry.changes import flat, pending_changes
 from registry.drafts import fingerprint
 from registry.errors import Forbidden, Invalid
 from registry.inputs.base import Fields
+from registry.panels import read_panels
 from registry.reading import read_record
 from reports import dates
 from reports.diffs import FIELD_NAMES, plan_facts, value_text, word_change
-from reports.drafting import what_will_count
+from reports.drafting import panel_facts, what_will_count
 from reports.numbers import count
 from reports.rehearsal import costs_before, effect_prior_sentence
 
@@ -107,8 +108,6 @@ def _answers(desk: Desk, fields: Fields) -> list[Answers]:
         facts.setdefault(section_of(names[label]), []).append((label, text))
     if "effect/" in facts or "costs/" in facts:
         _explain(fields, facts)
-    if (panel := desk.checker.panels.get(fields["key"])) and panel.pooled is not None:
-        facts["panel/"] = [("Pooled answer", value_text("prior", panel.pooled)), ("Question put", panel.question)]
     return [Answers(name, desk.url_of(fields["key"], at), facts[at]) for at, name in SECTIONS.items() if at in facts]
 
 
@@ -159,6 +158,11 @@ def check(desk: Desk) -> HttpResponse:
         files=[(file["sha256"], value_text("file", file)) for file in plan.files],
         changes=_changes(desk) if desk.is_amendment else [],
         added=[(fields, _answers(desk, fields)) for fields in added],
+        panels=[
+            (key, desk.url_of(key, "panel/"), panel_facts(panel))
+            for key, panel in read_panels(desk.access).items()
+            if panel.pooled is not None
+        ],
         is_folded=len(added) > MOST_UNFOLDED,
     )
 

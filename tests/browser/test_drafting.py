@@ -1,0 +1,158 @@
+import pytest
+from playwright.sync_api import expect
+
+from registry.actions.drafting import save_hypothesis
+from registry.models import Trial
+from tests import factories
+from tests.factories import PASSWORD, hypothesis, record
+from tests.pages.drafting.filling import plan_of
+
+
+def press(page, name, role="button"):
+    page.get_by_role(role, name=name).first.click()
+
+
+def follow(page, name):
+    press(page, name, "link")
+
+
+def percentage(page):
+    return page.get_by_role("textbox", name="How likely is it")
+
+
+@pytest.mark.parametrize("javascript", [True, False])
+def test_a_newcomer_seals_a_hypothesis_within_six_screens(open_page, javascript):
+    page, screens = open_page(javascript=javascript), []
+    page.on("framenavigated", lambda frame: screens.append(frame.url))
+    page.goto("/")
+    follow(page, "Seal a prior")
+    page.get_by_label("Full name").fill("New researcher")
+    page.get_by_label("E-mail address").fill("new@example.org")
+    page.get_by_label("Password").fill(PASSWORD)
+    press(page, "Create my account")
+
+    page.get_by_label("Title of the trial").fill("A trial of drug against placebo")
+    page.get_by_label("What do you predict?").fill("Fewer deaths by day 28")
+    page.get_by_label("As a ratio").check()
+    page.get_by_label("Lower with treatment").check()
+    percentage(page).fill("30")
+    page.get_by_label("Why do you believe that?").fill("Two of six drugs in the class worked.")
+    if javascript:
+        expect(page.locator("#preview")).to_contain_text("at most 51.3%")
+    press(page, "Check and seal")
+
+    page.get_by_label("no outcome data exist").check()
+    page.get_by_label("As soon as it is sealed").check()
+    press(page, "Seal this hypothesis")
+    expect(page.get_by_role("main")).to_contain_text("You have sealed 1 hypothesis")
+    assert len(screens) <= 6
+    [sealed] = record(Trial.objects.get().public_id).hypotheses
+    assert (sealed.prior, sealed.timing) == (0.3, "prospective")
+
+
+def test_a_researcher_builds_a_plan_that_is_saved_as_it_goes_then_seals_and_amends_it(open_page, check_page):
+    owner = factories.person("owner")
+    earlier = factories.sealed(owner, title="The pilot trial")
+    factories.report(earlier, owner, estimate=0.7, ci=[0.5, 0.98])
+    page = open_page(owner.user)
+    page.goto("/trials/new/")
+    press(page, "Check and seal")
+    check_page(page, "new-trial-errors")
+
+    trial_id = factories.draft(owner)
+    page.goto(f"/trials/{trial_id}/draft/details/")
+    check_page(page, "details")
+    page.goto(f"/trials/{trial_id}/draft/files/")
+    page.get_by_label("Protocol").check()
+    page.get_by_label("Choose a file").set_input_files({"name": "plan.txt", "mimeType": "text/plain", "buffer": b"v1"})
+    press(page, "Add the file")
+    check_page(page, "files")
+    follow(page, "Back to the draft")
+    follow(page, "Copy H1")
+    check_page(page, "copy")
+    press(page, "Make the copy")
+    check_page(page, "claim")
+
+    follow(page, "Earlier trials")
+    page.get_by_label("Find a trial").fill("pilot")
+    press(page, "Search")
+    page.get_by_label("The pilot trial").check()
+    page.get_by_label("As a guide").check()
+    check_page(page, "links")
+    press(page, "Add the link")
+
+    follow(page, "Prior")
+    page.get_by_role("slider").press("ArrowRight")
+    expect(page.locator("#frequency")).to_contain_text("31 would be true")
+    expect(page.locator("#saving")).to_have_text("Saved")
+    check_page(page, "prior")
+    page.get_by_label("Why do you believe that?").fill("Typed just before leaving.")
+    follow(page, "Size of effect")
+    for label, value in [("Low", "0.6"), ("Middle", "0.8"), ("High", "1.05")]:
+        page.get_by_label(label, exact=True).fill(value)
+    expect(page.locator("#preview svg")).to_be_visible()
+    second = plan_of(trial_id, owner).hypotheses["H2"]
+    assert (second["prior"], second["justification"]) == (0.31, "Typed just before leaving.")
+    check_page(page, "effect")
+    press(page, "Save and continue")
+    page.get_by_label("how many false negatives").fill("4")
+    expect(page.locator("#preview")).to_contain_text("above 80%")
+    check_page(page, "costs")
+    press(page, "Save the costs")
+    check_page(page, "tasks")
+
+    follow(page, "Check and seal")
+    page.get_by_label("no outcome data exist").check()
+    page.get_by_label("After an embargo").check()
+    page.get_by_label("Day on which").fill(factories.in_days(90))
+    page.get_by_label("Day on which").press("Enter")
+    check_page(page, "check")
+    press(page, "Seal these 2 hypotheses")
+    expect(page.get_by_role("main")).to_contain_text("under embargo")
+
+    page.goto(f"/trials/{trial_id}/draft/hypotheses/H1/prior/")
+    save_hypothesis(trial_id=trial_id, fields={"key": "H1", "prior": 0.2}, by=owner)
+    percentage(page).fill("45")
+    press(page, "Save and go back")
+    expect(page.get_by_role("region", name="Their version")).to_contain_text("20%")
+    press(page, "Save and go back")
+    follow(page, "Check the amendment")
+    page.get_by_label("Why is the plan changing?").fill("A sibling drug worked.")
+    page.get_by_label("this version will count, with a prior of 45%").check()
+    check_page(page, "check-amendment")
+    press(page, "Seal this amendment as version 2")
+    expect(page.get_by_role("main")).to_contain_text("sealed as version 2")
+    assert record(trial_id, owner).by_key["H1"].prior == 0.45
+
+
+def test_experts_answer_without_accounts_and_their_pool_becomes_the_prior(open_page, check_page):
+    owner = factories.person("owner")
+    trial_id = factories.draft(owner, hypothesis(outcome="Death from any cause"))
+    page = open_page(owner.user)
+    page.goto(f"/trials/{trial_id}/draft/hypotheses/H1/panel/")
+    for row in range(2):
+        page.get_by_label("Name", exact=True).nth(row).fill(f"Expert {row + 1}")
+    page.get_by_label("Average the probabilities").check()
+    check_page(page, "panel-new")
+    press(page, "Open the panel")
+    check_page(page, "panel-links")
+    links = ["/panel/" + link.rpartition("/panel/")[2] for link in page.locator(".copy__text").all_inner_texts()]
+
+    for link, prior, javascript in zip(links, ("20", "60"), (True, False), strict=True):
+        expert = open_page(javascript=javascript)
+        expert.goto(link)
+        percentage(expert).fill(prior)
+        expert.get_by_label("Why do you believe that?").fill("From the history of the class.")
+        if javascript:
+            expect(expert.locator(".frequency")).to_contain_text("20 would be true")
+            check_page(expert, "expert")
+        press(expert, "Send my answer")
+        expect(expert.get_by_role("main")).to_contain_text("Your answer is saved")
+
+    follow(page, "I have sent the links")
+    check_page(page, "panel-waiting")
+    follow(page, "Close the panel and reveal")
+    check_page(page, "confirm")
+    press(page, "Close and reveal")
+    check_page(page, "panel-revealed")
+    assert plan_of(trial_id, owner).hypotheses["H1"]["prior"] == 0.4
