@@ -40,6 +40,8 @@ COLUMNS = {
     "verdict": ("decision", "verdict"),
     "summary": ("summary",),
 }
+# A spreadsheet takes a cell that starts with "=" for a formula.
+RELATIONS = {"=": "equals", "<": "below", ">": "above"}
 MOST_FAULTS_SHOWN = 10
 
 
@@ -119,14 +121,16 @@ def _assess(reading: tables.Reading) -> dict[str, Any]:
 def _csv_rows(answers: Iterable[dict[str, Any]]) -> Iterator[list[object]]:
     yield ["row", "label", *COLUMNS, "warnings", "problem"]
     for answer in answers:
-        cells = [
-            (answer.get(name) or {}).get(inner[0]) if inner else answer.get(name) for name, *inner in COLUMNS.values()
-        ]
+        cells = {
+            column: (answer.get(name) or {}).get(inner[0]) if inner else answer.get(name)
+            for column, (name, *inner) in COLUMNS.items()
+        }
+        cells["p_relation"] = RELATIONS.get(cells["p_relation"] or "")
         warnings = " ".join(warning["message"] for warning in answer.get("warnings", ()))
         yield [
             answer["row"],
             answer["label"],
-            *cells,
+            *cells.values(),
             warnings,
             " ".join(fault.detail for fault in answer.get("errors", ())),
         ]

@@ -127,6 +127,10 @@ def faults_without_prior(fields: Fields) -> list[Fault]:
 def calculate_all(sent: list[Any]) -> list[Calculation]:
     if len(sent) > limits.BATCH_ROWS:
         raise TooLarge(f"The list has more than {limits.BATCH_ROWS:,} rows. Send it in parts.")
+    # The work grows with the components, and this needs no account.
+    mixtures = (row.get("effect_prior") for row in sent if isinstance(row, dict))
+    if sum(len(mixture) for mixture in mixtures if isinstance(mixture, list)) > (most := 2 * limits.BATCH_ROWS):
+        raise TooLarge(f"The list's effect priors have more than {most:,} components in all. Send it in parts.")
     return read_each(calculate, sent)
 
 

@@ -4,19 +4,22 @@ from registry.inputs.calculation import Calculation
 from reports import numbers, wording
 from reports.explanation import explain
 from reports.tools.answers import Answer
-from reports.wording.terms import capitalised
+from reports.wording.terms import ASSUMPTION, capitalised
 
 
 def calculator_answer(calculation: Calculation) -> Answer:
     fields, claim, finding, assessment = calculation
     concerns = fields.get("concerns") or "benefit"
     headline = wording.headline(assessment, wording.Voice(concerns))
-    # The prior is repeated so that 0.3 typed for 30% cannot go unnoticed.
     prior = assessment["prior"]
     start = "The" if prior is None else f"From a prior of {numbers.stated_percent(prior)}, the"
+    evidence = wording.evidence(assessment)
     notes = [
-        "" if assessment["exact"] else capitalised(headline.note),
-        f"Evidence: {wording.evidence(assessment).lower()}",
+        f"Supposing that {ASSUMPTION}"
+        if assessment["kind"] == "bound" and assessment["log_bayes_factor_bound"]
+        else "",
+        evidence if assessment["exact"] else capitalised(headline.note),
+        "" if assessment["exact"] else f"Evidence: {evidence.lower()}",
         assessment["decision"] and f"Verdict: {wording.verdict_label(assessment).lower()}",
     ]
     return Answer(

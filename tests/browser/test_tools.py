@@ -21,7 +21,7 @@ def test_a_visitor_reads_a_result_as_they_type_and_shares_it(page, open_page, ch
     page.get_by_text("The cost of each error").click()
     page.get_by_label("A false positive costs").fill("4")
     page.get_by_label("A false negative costs").fill("1")
-    expect(page.locator("#answer-status")).to_contain_text("At most 51.3%. Ceiling 74.6%")
+    expect(page.locator("#answer-status")).to_contain_text("Ceiling 74.6%")
     expect(page.locator("#answer-status")).to_contain_text("acting is ruled out")
     expect(page.locator(".field--error")).to_have_count(0)
     page.get_by_text("Bounds under other assumptions").click()

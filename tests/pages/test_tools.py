@@ -82,7 +82,7 @@ def test_numbers_may_be_typed_as_people_type_them(client):
     typed = SPRINT | {"prior": " 50 %", "estimate": "0,75", "ci_low": ".64", "p": "P < .001"}
     assert figure(client, "/calculator/", **typed) == "At most 98.8%"
     assert figure(client, "/calculator/", prior=30, statistic="z", statistic_value="−1.96") == "At most 51.3%"
-    assert figure(client, "/lessons/coins/", coins="10,000", heads=10) == "9.3%"
+    assert {figure(client, "/lessons/coins/", coins=coins, heads=10) for coins in ("10,000", "10.000")} == {"9.3%"}
 
 
 def test_percentiles_and_a_mixture_are_two_ways_to_one_effect_prior(client):
@@ -105,7 +105,8 @@ def test_percentiles_and_a_mixture_are_two_ways_to_one_effect_prior(client):
         ({"scale": ""}, "scale", "ratio or a difference"),
         ({"estimate": "", "ci_low": "", "ci_high": "", "p": "0.01"}, "observed", "which way"),
         ({"statistic": "t", "statistic_value": 2}, "df", "degrees of freedom"),
-        ({"ci_level": "0.95"}, "ci_level", "as a percentage"),
+        ({"ci_level": "9.5"}, "ci_level", "as a percentage"),
+        ({"prior": "0.3"}, "prior", "could mean 30% or 0.3%"),
         ({"statistic": "t"}, "statistic_value", "value"),
         ({"statistic_value": 2}, "statistic", "which test statistic"),
         ({"effect_5": 0.6}, "effect_50", "all three"),
@@ -155,7 +156,7 @@ def test_the_tools_are_rate_limited(client, settings, monkeypatch):
     assert {client.get(path).status_code for path in TOOLS} == {429}
 
 
-EXTREMES = [1e-300, 1e-29, 1e-9, 1e-4, 0, -1, 0.5, 1 - 1e-12, 1, 2, 50, 100 - 1e-11, 100, 1e6, 1e29, -1e29, "1e400"]
+EXTREMES = [1e-300, 1e-29, 1e-9, 1e-4, 0, -1, 0.5, 1 - 1e-12, 1, 2, 50, 100 - 1e-11, "1e-9%", 1e6, 1e29, -1e29, "1e400"]
 
 
 @pytest.mark.parametrize("path", TOOLS)

@@ -1,7 +1,8 @@
 from django import forms
 
-from beforehand.pages.forms import ChanceField, NumberInput
-from beforehand.pages.tools.fields import QUANTILES, Choice, HypothesisFields, NumberField, hypothesis_fields
+from beforehand.pages.drafting.fields import Number, Percent
+from beforehand.pages.forms import NumberInput
+from beforehand.pages.tools.fields import QUANTILES, Choice, HypothesisFields, hypothesis_fields
 from beforehand.pages.tools.frame import Group, ToolForm
 from registry.errors import Invalid
 from registry.inputs.base import Fields
@@ -20,7 +21,7 @@ def _interval(estimate: float, low: float, high: float) -> Fields:
 
 
 class CalculatorForm(HypothesisFields, ToolForm):
-    prior = ChanceField(label="Prior", help_text="The chance, before the trial, that it is true.", required=False)
+    prior = Percent("Prior", help_text="The chance, before the trial, that it is true.")
     p = forms.CharField(
         label="p-value",
         help_text="As printed: 0.03, <0.001 or 1.2e-8.",
@@ -28,9 +29,9 @@ class CalculatorForm(HypothesisFields, ToolForm):
         max_length=100,
         widget=NumberInput(),
     )
-    estimate = NumberField("Estimate")
-    ci_low = NumberField("Lower limit")
-    ci_high = NumberField("Upper limit")
+    estimate = Number("Estimate")
+    ci_low = Number("Lower limit")
+    ci_high = Number("Upper limit")
     observed = Choice(
         "Which way the data point", OBSERVED, "Needed if a direction is predicted and there is no estimate."
     )
@@ -38,19 +39,17 @@ class CalculatorForm(HypothesisFields, ToolForm):
     sides = Choice("The p-value is", {"2": "Two-sided", "1": "One-sided"})
     multiplicity_adjusted = forms.BooleanField(label="It was adjusted for multiplicity", required=False)
     discrete = forms.BooleanField(label="The test is discrete, as Fisher’s is", required=False)
-    ci_level = ChanceField(
-        label="Interval’s level", required=False, widget=NumberInput({"placeholder": "95"}, unit="%")
-    )
-    ci_df = NumberField("Its df, if it is a t interval")
-    se = NumberField("Standard error", "In place of the interval. For a ratio, of its logarithm.")
+    ci_level = Percent("Interval’s level", widget=NumberInput({"placeholder": "95"}, unit="%"))
+    ci_df = Number("Its df, if it is a t interval")
+    se = Number("Standard error", "In place of the interval. For a ratio, of its logarithm.")
     statistic = Choice("Test statistic", STATISTICS)
-    statistic_value = NumberField("Its value")
-    df = NumberField("Degrees of freedom")
-    df_2 = NumberField("Denominator’s, for F")
+    statistic_value = Number("Its value")
+    df = Number("Degrees of freedom")
+    df_2 = Number("Denominator’s, for F")
 
     design = Choice("The trial tests", DESIGNS)
-    margin = NumberField("Margin", "For non-inferiority or equivalence, such as 1.3.")
-    worthwhile = NumberField("Smallest worthwhile effect", "Such as 0.9.")
+    margin = Number("Margin", "For non-inferiority or equivalence, such as 1.3.")
+    worthwhile = Number("Smallest worthwhile effect", "Such as 0.9.")
     concerns = Choice("The predicted effect would be", {"benefit": "A benefit", "harm": "A harm"})
 
     page = "tools/calculator.html"

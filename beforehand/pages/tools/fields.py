@@ -5,10 +5,9 @@ from typing import Any
 
 from django import forms
 
-from beforehand.pages.forms import NumberInput
+from beforehand.pages.drafting.fields import Number, read_number
 from calculations import InvalidInput, fit_quantiles
 from registry.errors import Invalid
-from registry.importers.tables.numbers import Ambiguous, Notation
 from registry.inputs.base import Fields
 
 SCALES = {"": "Choose a scale", "ratio": "Ratio: hazard, odds or risk", "difference": "Difference"}
@@ -16,31 +15,14 @@ DIRECTIONS = {"either": "A difference, either way", "lower": "A lower value", "h
 QUANTILES = ("effect_5", "effect_50", "effect_95")
 
 
-def read_number(text: str, *, whole: bool = False) -> float:
-    try:
-        return Notation(".", groups=whole).number(text)
-    except Ambiguous as ambiguous:
-        raise forms.ValidationError(f"{ambiguous} Use a point for decimals, and no mark for thousands.") from None
-    except ValueError as error:
-        raise forms.ValidationError(str(error)) from None
+class Count(Number):
+    """A whole number, so that 10,000 and 10.000 both mean ten thousand."""
 
-
-class NumberField(forms.CharField):
-    """A number as typed or pasted: with a decimal comma, or a true minus sign."""
-
-    widget = NumberInput
-
-    def __init__(self, label: str, help_text: str = "", *, whole: bool = False, **options: Any) -> None:
-        super().__init__(label=label, help_text=help_text, **{"required": False} | options)
-        self.whole = whole
-
-    def clean(self, value: Any) -> Any:
-        if not (text := super().clean(value)):
-            return None
-        number = read_number(text, whole=self.whole)
-        if self.whole and not number.is_integer():
+    def read(self, text: str) -> int:
+        number = read_number(re.sub("[.,]", "", text) if re.fullmatch(r"[1-9]\d{0,2}([.,]\d{3})+", text) else text)
+        if not number.is_integer():
             raise forms.ValidationError("Give a whole number.")
-        return int(number) if self.whole else number
+        return int(number)
 
 
 class Choice(forms.ChoiceField):
@@ -70,17 +52,17 @@ class HypothesisFields(forms.Form):
 
     direction = Choice("The hypothesis predicts", DIRECTIONS, "Treated against control.")
     scale = Choice("Scale of the effect", SCALES)
-    effect_5 = NumberField("5th percentile")
-    effect_50 = NumberField("Median")
-    effect_95 = NumberField("95th percentile")
+    effect_5 = Number("5th percentile")
+    effect_50 = Number("Median")
+    effect_95 = Number("95th percentile")
     effect_prior = MixtureField(
         label="Or a mean and a standard deviation",
         help_text="Of the logarithm, for a ratio: -0.22 0.15. For a mixture give a line each, ending with its weight.",
         required=False,
         max_length=2000,
     )
-    false_positive_cost = NumberField("A false positive costs")
-    false_negative_cost = NumberField("A false negative costs")
+    false_positive_cost = Number("A false positive costs")
+    false_negative_cost = Number("A false negative costs")
 
 
 def hypothesis_fields(typed: Fields) -> tuple[Fields, list[str]]:

@@ -2,8 +2,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from beforehand.pages.forms import ChanceField, NumberInput
-from beforehand.pages.tools.fields import NumberField
+from beforehand.pages.drafting.fields import Number, Percent
+from beforehand.pages.forms import NumberInput
+from beforehand.pages.tools.fields import Count
 from beforehand.pages.tools.frame import Group, ToolForm
 from registry.inputs.base import Fields
 from reports.tools import lessons
@@ -16,8 +17,8 @@ def index(request: HttpRequest) -> HttpResponse:
 
 
 class CoinsForm(ToolForm):
-    coins = NumberField("Coins in the bag", "One of them has two heads.", whole=True)
-    heads = NumberField("Heads in a row", whole=True, widget=NumberInput(slider=(0, 25, 1)))
+    coins = Count("Coins in the bag", "One of them has two heads.")
+    heads = Count("Heads in a row", widget=NumberInput(slider=(0, 25, 1)))
 
     page = "tools/coins.html"
     groups = (Group("Try it", ["coins", "heads"]),)
@@ -32,12 +33,12 @@ class CoinsForm(ToolForm):
 
 
 class DiagnosticForm(ToolForm):
-    prior = ChanceField(label="Prior, or prevalence", help_text="How many such hypotheses are true.")
-    power = ChanceField(label="Power, or sensitivity", help_text="How often a real effect passes the test.")
-    alpha = ChanceField(
-        label="Alpha, or 1 − specificity",
+    prior = Percent("Prior, or prevalence", help_text="How many such hypotheses are true.")
+    power = Percent("Power, or sensitivity", help_text="How often a real effect passes the test.")
+    alpha = Percent(
+        "Alpha, or 1 − specificity",
         help_text="How often no effect passes it.",
-        widget=NumberInput(unit="%", slider=(0.5, 20, 0.5)),
+        widget=NumberInput(unit="%", slider=(1, 20, 0.5)),
     )
 
     page = "tools/diagnostic.html"
@@ -53,10 +54,8 @@ class DiagnosticForm(ToolForm):
 
 
 class GoodmanForm(ToolForm):
-    p = NumberField("Two-sided p-value", "An exact one, such as 0.05.")
-    null_prior = ChanceField(
-        label="Prior on no effect", help_text="The chance, before the trial, that nothing is there."
-    )
+    p = Number("Two-sided p-value", "An exact one, such as 0.05.")
+    null_prior = Percent("Prior on no effect", help_text="The chance, before the trial, that nothing is there.")
 
     page = "tools/goodman.html"
     groups = (Group("Try it", ["p", "null_prior"]),)

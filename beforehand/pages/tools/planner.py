@@ -1,5 +1,6 @@
-from beforehand.pages.forms import ChanceField, NumberInput
-from beforehand.pages.tools.fields import QUANTILES, Choice, HypothesisFields, NumberField, hypothesis_fields
+from beforehand.pages.drafting.fields import Number, Percent, Proportion
+from beforehand.pages.forms import NumberInput
+from beforehand.pages.tools.fields import QUANTILES, Choice, Count, HypothesisFields, hypothesis_fields
 from beforehand.pages.tools.frame import Group, ToolForm
 from calculations import Claim
 from registry.inputs.base import Fields
@@ -11,20 +12,18 @@ SURVIVAL = {"prior": 30, "direction": "lower", "alpha": 0.05, "power": 80, "scal
 
 
 class PlannerForm(HypothesisFields, ToolForm):
-    prior = ChanceField(label="Prior", help_text="The chance, today, that it is true.", required=False)
-    alpha = NumberField("Alpha, such as 0.05", widget=NumberInput({"placeholder": "0.05"}))
+    prior = Percent("Prior", help_text="The chance, today, that it is true.")
+    alpha = Proportion("Alpha, such as 0.05", widget=NumberInput({"placeholder": "0.05"}))
     alpha_sides = Choice("Sides", {"2": "Two-sided", "1": "One-sided"})
-    power = ChanceField(label="Power", required=False, widget=NumberInput({"placeholder": "80"}, unit="%"))
-    target = ChanceField(label="Belief to reach", required=False, widget=NumberInput({"placeholder": "95"}, unit="%"))
-    effect = NumberField("Effect to detect", "Such as a hazard ratio of 0.75, or a difference of 5.")
-    sd = NumberField(
+    power = Percent("Power", widget=NumberInput({"placeholder": "80"}, unit="%"))
+    target = Percent("Belief to reach", widget=NumberInput({"placeholder": "95"}, unit="%"))
+    effect = Number("Effect to detect", "Such as a hazard ratio of 0.75, or a difference of 5.")
+    sd = Number(
         "Standard deviation of the outcome",
         "For a ratio, of its logarithm. Leave it empty for a hazard ratio: sizes are then events.",
     )
-    size_per_arm = NumberField(
-        "Size of an arm, if it is fixed", "Patients, or half of all events. The power then follows.", whole=True
-    )
-    cost_per_patient = NumberField("A patient, or an event, costs")
+    size_per_arm = Count("Size of an arm, if it is fixed", "Patients, or half of all events. The power then follows.")
+    cost_per_patient = Number("A patient, or an event, costs")
 
     page = "tools/planner.html"
     groups = (

@@ -100,7 +100,7 @@ def test_a_refusal_names_the_option_and_prints_no_answer(calc, options, said):
 
 def test_a_table_gets_a_row_for_each_result_and_no_cell_can_run(calc, saved):
     status, output, _ = calc("", saved(TABLE))
-    assert status == 0
+    assert (status, rows(output)[0]["p_relation"]) == (0, "equals")
     assert [(row["label"], row["kind"], round(float(row["posterior_at_most"]), 4)) for row in rows(output)] == [
         ("SPRINT", "bound", 0.9876),
         ("TOPCAT", "bound", 0.572),
