@@ -102,7 +102,7 @@ def test_no_query_text_is_an_operator_or_an_error(sealed, text):
     assert found(f"{text} zebra") == []
 
 
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL keeps its own index")
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="Only on SQLite: PostgreSQL keeps its own index")
 def test_rows_that_arrived_without_the_triggers_are_indexed_after_migrating(owner):
     with connection.cursor() as cursor:
         cursor.execute("DROP TRIGGER search_index_add")

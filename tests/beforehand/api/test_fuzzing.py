@@ -54,9 +54,15 @@ def real_ids(http):
     }
 
 
+def snapshot(http, real_ids):
+    parts = ("export.jsonl", "draft/", "draft/hypotheses/H3/panel/", "members/", "invitations/", "reviewer-links/")
+    routes = ["me/trials/", "log/leaves.txt", *(f"trials/{real_ids['trial_id']}/{part}" for part in parts)]
+    return [http.get(route).raise_for_status().content for route in routes]
+
+
 def test_no_route_fails_or_departs_from_the_schema(site, http, real_ids):
     schema = schemathesis.openapi.from_dict(http.get("schema/").json())
-    failures, served = [], set()
+    failures, served, before = [], set(), snapshot(http, real_ids)
     operations = [each.ok() for each in schema.get_all_operations()]
     for operation in operations:
         try:
@@ -65,6 +71,7 @@ def test_no_route_fails_or_departs_from_the_schema(site, http, real_ids):
         except (AssertionError, BaseExceptionGroup) as failure:
             failures.append(f"{operation.label}: {failure}")
     assert not failures, "\n\n".join([*failures, site.server.output()[-5000:]])
+    assert snapshot(http, real_ids) == before, "A dry run stored something"
     # Otherwise the run would have tested refusals alone.
     assert len(served) > 0.75 * len(operations), {operation.label for operation in operations} - served
 
