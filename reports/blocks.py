@@ -80,6 +80,11 @@ class Table:
         return len(self.rows) <= 4 and sum(len(cell.text + cell.note) for row in self.rows for cell in row) < 1200
 
     @property
+    def has_tall_rows(self) -> bool:
+        """Whether paper should let a row run on to the next page."""
+        return any(len(cell.text + cell.note) > 800 for row in self.rows for cell in row)
+
+    @property
     def titled_rows(self) -> Iterator[Iterable[tuple[Column, Cell]]]:
         return (zip(self.columns, row, strict=True) for row in self.rows)
 

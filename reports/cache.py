@@ -31,10 +31,14 @@ from reports.record_json import record_json, to_bytes
 
 Paper = Literal["a4", "letter"]
 
+#: How long a program is kept waiting: well inside the minute after which proxies and clients tend to give up.
+PATIENCE_SECONDS = 25
+
 # Sizes are roughly in pages. A short report is made in the request; an ordinary one is worth waiting for.
-SHORT = 10
+SHORT = 30
 ORDINARY = 150
 _BYTES_A_PAGE = 20_000
+_LINE_BREAKS_A_PAGE = 100  # the attached record has most texts twice
 
 SILENCE = timedelta(seconds=30)
 #: How long a request leaves an ordinary report to the workers before making it itself.
@@ -102,7 +106,7 @@ def get_report(
 
     before_work()
     record = record or read_record(access)
-    size = len(record.hypotheses) + len(record.events) // 5 + len(to_bytes(record_json(record))) // _BYTES_A_PAGE
+    size = _size(record)
     report = Report(
         **key, event_count=trial.event_count, requested_at=timezone.now(), size=size, hypotheses=len(record.hypotheses)
     )
@@ -117,6 +121,12 @@ def get_report(
         # A full disk must not stop people reading.
         logger.warning("Could not cache a report")
     return pdf
+
+
+def _size(record: Record) -> int:
+    source = to_bytes(record_json(record))
+    texts = len(source) // _BYTES_A_PAGE + source.count(rb"\n") // _LINE_BREAKS_A_PAGE
+    return len(record.hypotheses) + len(record.events) // 5 + texts
 
 
 def _store(report: Report, slot: dict[str, Any]) -> None:

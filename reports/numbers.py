@@ -79,7 +79,8 @@ def percent(probability: float) -> str:
 def stated_percent(probability: float | str | Decimal) -> str:
     """A chance that somebody chose (a prior, a threshold, a level), without padding: "30%", "97.5%", "0.0001%"."""
     value = float(probability)
-    shortest = Decimal(f"{value:.15g}").scaleb(2)
+    # Fifteen digits hide the noise of arithmetic, but next to 1 they would round to 100%.
+    shortest = Decimal(repr(value) if value > 1 - RESOLUTION else f"{value:.15g}").scaleb(2)
     if 1e-9 <= value < 1 and (len(shortest.normalize().as_tuple().digits) <= 4 or value > 1 - RESOLUTION):
         return f"{shortest.normalize():f}%"
     return percent(value) if value >= 1 else _percent(value, round)

@@ -11,14 +11,11 @@ from accounts import rate_limits
 from beforehand.api.base import ApiView, operation
 from beforehand.api.bodies import answer
 from beforehand.api.paging import Query
-from registry.permissions import access_to
 from registry.reading import read_record
 from reports import cache, downloads
 from reports.citation import FILES, Style
 from reports.paragraphs import Paragraphs, paragraphs
 
-# Well inside the minute after which proxies and clients tend to give up.
-PATIENCE_SECONDS = 25
 RETRY_SECONDS = 3
 
 
@@ -40,9 +37,9 @@ class ReportView(ApiView):
     def get(self, request: Request, trial_id: str) -> HttpResponse:
         """Before any result this is the registration report. A long report is made in the background: while the
         answer is 202, ask again after the seconds in `Retry-After`."""
-        access = access_to(trial_id, self.viewer)
+        access = self.access()
         spend = partial(rate_limits.spend, "render", request)
-        report = cache.get_report(access, self.query.paper, patience=PATIENCE_SECONDS, before_work=spend)
+        report = cache.get_report(access, self.query.paper, patience=cache.PATIENCE_SECONDS, before_work=spend)
         if isinstance(report, bytes):
             return downloads.pdf_file(None if access.nameless else trial_id, report).response()
         response = answer(report, 202)
@@ -55,21 +52,21 @@ class ParagraphsView(ApiView):
     @operation("Get paragraphs for a paper", answers={200: Paragraphs})
     def get(self, request: Request, trial_id: str) -> HttpResponse:
         """Plain text for a paper's methods and results. `results` is empty until there is a result."""
-        return answer(paragraphs(read_record(access_to(trial_id, self.viewer))))
+        return answer(paragraphs(read_record(self.access())))
 
 
 class CitationView(ApiView):
     @operation("Get the citation", answers={200: tuple(media for _, media in FILES.values())}, query=CitationQuery)
     def get(self, request: Request, trial_id: str) -> HttpResponse:
         """As text, BibTeX or RIS. A draft has none (409), nor has a link that hides names (403)."""
-        return downloads.citation_file(read_record(access_to(trial_id, self.viewer)), self.query.style).response()
+        return downloads.citation_file(read_record(self.access()), self.query.style).response()
 
 
 class SummaryView(ApiView):
     @operation("Get the summary table as CSV", answers={200: "text/csv"})
     def get(self, request: Request, trial_id: str) -> HttpResponse:
         """A row for each hypothesis, reported or not, with unrounded figures and the reading in words."""
-        return downloads.summary_csv(read_record(access_to(trial_id, self.viewer))).response()
+        return downloads.summary_csv(read_record(self.access())).response()
 
 
 class ChartView(ApiView):
@@ -77,7 +74,7 @@ class ChartView(ApiView):
     def get(self, request: Request, trial_id: str, hypothesis: str, name: str) -> HttpResponse:
         """`name` is `estimate`, `priors`, `densities`, `threshold`, `rehearsal`, `panel` or `pooled`. If the
         hypothesis has no such chart, the 404 lists those that it has."""
-        return downloads.chart_svg(read_record(access_to(trial_id, self.viewer)), hypothesis, name).response()
+        return downloads.chart_svg(read_record(self.access()), hypothesis, name).response()
 
 
 urlpatterns = [

@@ -13,6 +13,7 @@ from weasyprint.svg.text import TextBox
 from weasyprint.text.line_break import split_first_line
 
 from reports.charts.drawing import COLOURS, DASHES, FONT_SIZE, WIDTH, Chart, Dot, Label, Path
+from reports.pdf.printable import printable
 
 _RGB = {tone: " ".join(f"{byte / 255:.3f}" for byte in bytes.fromhex(colour[1:])) for tone, colour in COLOURS.items()}
 _SHARE_LEFT_OF_ANCHOR = {"start": 0, "middle": 0.5, "end": 1}
@@ -47,7 +48,8 @@ class ChartImage:
         if key not in self.lettering:
             style = style.copy()
             style["font_size"], style["font_weight"] = FONT_SIZE, 600 if label.bold else 400
-            layout, _, _, width, _, baseline = split_first_line(" ".join(label.text.split()), style, None, math.inf, 0)
+            text = printable(" ".join(label.text.split()))
+            layout, _, _, width, _, baseline = split_first_line(text, style, None, math.inf, 0)
             layout.reactivate(style)
             box, scratch = TextBox(layout, style), stream.clone()
             box.baseline = baseline

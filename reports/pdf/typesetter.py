@@ -19,6 +19,7 @@ from weasyprint.urls import URLFetcher
 from reports.charts import Chart
 from reports.pdf.binder import Binder, Place
 from reports.pdf.chart_image import ChartImage, Lettering
+from reports.pdf.printable import printable_html
 
 _VARIANT = "pdf/a-3a"
 _OPTIONS = {**weasyprint.DEFAULT_OPTIONS, **VARIANTS[_VARIANT][1], "pdf_variant": _VARIANT}
@@ -97,7 +98,7 @@ def _typeset(binder: Binder, html: str, charts: Mapping[str, Chart], attached: S
     ]
     fonts, stylesheets = _styles()
     options = _OPTIONS | {"stylesheets": stylesheets, "cache": images, "attachments": attachments}
-    document = _Html(string=html, url_fetcher=_fetch_nothing()).render(fonts, **options)
+    document = _Html(string=printable_html(html), url_fetcher=_fetch_nothing()).render(fonts, **options)
     bookmarks, targets = _places(document)
     binder.add(generate_pdf(document, None, 1, **options), bookmarks, targets)
 

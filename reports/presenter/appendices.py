@@ -14,6 +14,7 @@ from reports.wording.terms import ASSUMPTION, listed
 
 _MOST_CHANGES = 40
 _LONGEST_CHANGE = 400
+_KINDS = FILE_KINDS | {"results_table": "Table of results", "outside_record": "Outside record"}
 
 
 def identity(record: Record) -> str:
@@ -91,7 +92,7 @@ def methods(record: Record) -> list[Block]:
             "results were known, can give the verdict “act”."
         )
     paragraphs.append(
-        "The results are as the authors submitted them: the registry has not seen the trial’s data. Nothing here "
+        "Results are taken as the authors submit them: the registry has not seen the trial’s data. Nothing here "
         "corrects for bias, confounding or selective reporting. Each result is stored with its assessment, so later "
         f"software does not change it (method version {listed(versions or [METHOD_VERSION])})."
     )
@@ -133,7 +134,7 @@ def verification(record: Record) -> list[Block]:
         ]
         for entry in entries
     ]
-    files = [[Cell(file["name"], file["sha256"]), Cell(FILE_KINDS[file["kind"]])] for file in record.files]
+    files = [[Cell(file["name"], file["sha256"]), Cell(_KINDS[file["kind"]])] for file in record.files]
     return [
         Text(
             f"This report follows from the events below, and has the record attached as record.json. {limits} Later "

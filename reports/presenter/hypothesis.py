@@ -198,7 +198,7 @@ def _decision(record: Record, hypothesis: Hypothesis) -> list[Block]:
             blocks.append(Text("These figures rest on this trial alone, not on the pooled estimate.", "note"))
     else:
         blocks = explanation.stakes(consequences, None, voice)
-        blocks += [costs_before(hypothesis.claim)] if hypothesis.claim else []
+        blocks += [costs_before(hypothesis.claim) if hypothesis.claim else Text("Nothing can be weighed yet.")]
     if decisions := record.notices("decided"):
         acted = hypothesis.key in (decisions[-1].notice or {}).get("acted_on", ())
         blocks += [Text("The authors report that they acted on this hypothesis.")] * acted

@@ -90,4 +90,5 @@ def _pooled(hypothesis: Hypothesis, claim: Claim, result: Result, combined: Fiel
         f"Pooled, the {len(combined['trials']) + 1} trials give {result_text(pooled['data'])}. This is read once, "
         f"under the earliest prior, that of {_name(combined['prior_from'])}."
     )
-    return illustrated("pooled", chart, [Text(opening), Text(summary(pooled, voice.concerns, voice.timing))])
+    reading = [Text(opening), Text(summary(pooled, voice.concerns, voice.timing))]
+    return [*illustrated("pooled", chart, reading), *(Text(one["message"], "warning") for one in pooled["warnings"])]

@@ -8,9 +8,8 @@ from calculations import joint_bound
 from registry.record import Hypothesis, Record
 from reports import dates, numbers
 from reports.blocks import Block, Table, Text
-from reports.explanation import DATA
 from reports.presenter.amendments import amendment_effect
-from reports.presenter.links import pooled_in_brief
+from reports.presenter.links import pooled_assessment, pooled_in_brief
 from reports.presenter.summary import summary_table
 from reports.presenter.terms import assessment_of, excerpt, is_awaited, look_phrase, voice_of, why_unreported
 from reports.rehearsal import can_rehearse
@@ -170,9 +169,14 @@ def _amendments(record: Record) -> list[str]:
     return []
 
 
+def _has_warnings(hypothesis: Hypothesis) -> bool:
+    assessments = hypothesis.result and hypothesis.result.assessment, pooled_assessment(hypothesis)
+    return any(one and one["warnings"] for one in assessments)
+
+
 def _cautions(record: Record) -> list[str]:
-    doubtful = [one for one in record.hypotheses if one.result and one.result.assessment["warnings"]]
-    return [f"Read {_keys(doubtful)} with the cautions given under “{DATA}”"] if doubtful else []
+    doubtful = [one for one in record.hypotheses if _has_warnings(one)]
+    return [f"For {_keys(doubtful)}, see the caution in the full account."] if doubtful else []
 
 
 def _uses_bound(record: Record, hypothesis: Hypothesis) -> bool:

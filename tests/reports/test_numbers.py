@@ -65,3 +65,7 @@ def test_factors_and_p_values_are_printed_far_past_the_range_of_a_double():
 
 def test_entered_numbers_keep_their_digits():
     assert [numbers.stated_number(x) for x in ("0.80", -3.0, 0.123456789, 100.0)] == ["0.80", "−3", "0.1235", "100"]
+
+
+def test_a_prior_next_to_certainty_is_not_printed_as_certain():
+    assert numbers.stated_percent(0.9999999999999999) == "99.99999999999999%"

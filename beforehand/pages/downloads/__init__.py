@@ -1,0 +1,1 @@
+"""A record's report and its pieces, as files."""

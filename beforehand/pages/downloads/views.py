@@ -27,12 +27,15 @@ def report_pdf(request: HttpRequest, **where: str) -> HttpResponse:
     if not (paper := papers.get(request.GET.get("paper", "a4").lower())):
         raise Invalid("The paper must be a4 or letter.")
     spend = partial(rate_limits.spend, "render", request)
-    report = cache.get_report(access, paper, patience=PATIENCE_SECONDS, before_work=spend)
+    is_browser = "text/html" in request.headers.get("Accept", "")
+    patience = PATIENCE_SECONDS if is_browser else cache.PATIENCE_SECONDS
+    report = cache.get_report(access, paper, patience=patience, before_work=spend)
     if isinstance(report, bytes):
         return downloads.pdf_file(None if access.nameless else access.trial.public_id, report).response()
     back = reverse("review_trial" if "token" in where else "trial", kwargs=where)
     response = render(request, "reports/progress.html", {"progress": report, "back": back}, status=202)
     response["Refresh"] = response["Retry-After"] = REFRESH_SECONDS
+    response["Cache-Control"] = "no-store"
     return response
 
 
