@@ -106,9 +106,8 @@ def _against_the_start(record: Record) -> list[str]:
     if not start:
         return ["The plan gave no start date to compare with."]
     if sealed_on < first_day(start) or sealed_on > last_day(start):
-        return [
-            f"The seal came {'before' if sealed_on < first_day(start) else 'after'} the declared start, {dates.day(start)}."
-        ]
+        order = "before" if sealed_on < first_day(start) else "after"
+        return [f"The seal came {order} the declared start, {dates.day(start)}."]
     return [f"The seal cannot be placed before or after the declared start, {dates.day(start)}."]
 
 

@@ -17,7 +17,7 @@ Source = Literal["recorded", "stamped", "declared"]
 SOURCES: dict[Source, str] = {
     "recorded": "by this server’s clock",
     "stamped": "by an outside authority",
-    "declared": "by the authors; nobody has checked it",
+    "declared": "by the authors, and unchecked",
 }
 # More events of one kind in a row than this are told as one.
 _LONGEST_RUN = 3

@@ -2,7 +2,7 @@ from collections.abc import Iterable
 
 from django import template
 from django.core.paginator import Page
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.html import format_html
 
 from reports import dates
@@ -12,11 +12,7 @@ register = template.Library()
 
 @register.simple_tag(takes_context=True)
 def nav_item(context: template.Context, route: str, label: str) -> str:
-    try:
-        address = reverse(route)
-    except NoReverseMatch:
-        return ""
-    request = context.get("request")
+    address, request = reverse(route), context.get("request")
     if request and request.path == address:
         return format_html('<li><a href="{}" aria-current="page">{}</a></li>', address, label)
     return format_html('<li><a href="{}">{}</a></li>', address, label)

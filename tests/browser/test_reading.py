@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 from audit import triggers
 from registry.models import Hypothesis
 from tests import factories as make
+from tests.browser.conftest import DESKTOP, PHONE
 
 COSTS = {"action": "Start phase 3", "false_positive_cost": 4, "false_negative_cost": 1}
 
@@ -49,6 +50,9 @@ def test_a_reviewer_checks_an_embargoed_record_and_tries_their_own_prior(page, c
     check_page(page, "reviewer")
     for answer in page.locator(".answer__headline").all():
         expect(answer).to_be_in_viewport()
+    page.set_viewport_size(PHONE)
+    expect(page.locator(".glance li").nth(3)).to_be_in_viewport(ratio=1)
+    page.set_viewport_size(DESKTOP)
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     page.get_by_role("button", name="Copy the paragraph").click()
     expect(page.get_by_text("Copied")).to_be_visible()
@@ -69,6 +73,18 @@ def test_a_reviewer_checks_an_embargoed_record_and_tries_their_own_prior(page, c
     check_page(page, "own-prior")
     page.goto(page.locator("#link").inner_text().split("/", 3)[3])
     expect(page.locator("#reading")).to_contain_text("Under your prior of 10%")
+
+
+def test_choosing_another_hypothesis_brings_the_fields_that_it_takes(page, check_page, owner):
+    effect = {"design": "non_inferiority", "margin": 1.3, "prior": None, "effect_prior": [{"mean": 0, "sd": 0.5}]}
+    trial_id = make.sealed(owner, make.hypothesis(), make.hypothesis("H2", **effect))
+    make.report(trial_id, owner, "H2", estimate=1.1, se=0.1)
+    page.goto(f"/trials/{trial_id}/prior/")
+    page.get_by_label("Hypothesis", exact=True).select_option("H2")
+    page.get_by_role("textbox", name="Low").fill("0.8")
+    page.get_by_role("textbox", name="High").fill("1.25")
+    expect(page.locator("#reading")).to_contain_text("Under your prior of 1 (90% range 0.8 to 1.25)")
+    check_page(page, "own-range")
 
 
 def test_a_reviewer_needs_no_javascript(open_page, reported):

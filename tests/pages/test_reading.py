@@ -1,4 +1,6 @@
+import math
 import re
+from statistics import NormalDist
 
 import pytest
 from django.db import connection
@@ -106,6 +108,31 @@ def test_a_readers_prior_stands_beside_the_authors(client, reported):
     assert client.get(f"/trials/{reported}/prior/?hypothesis=H9").status_code == 400
 
 
+def test_a_reader_gives_a_range_where_the_authors_gave_only_a_prior_on_the_effect(client, owner):
+    design = {"design": "non_inferiority", "margin": 1.3, "prior": None, "effect_prior": [{"mean": 0, "sd": 0.5}]}
+    trial_id = make.sealed(owner, make.hypothesis(**design))
+    page = f"/trials/{trial_id}/prior/"
+    assert "Before any result" in client.get(page).text
+    make.report(trial_id, owner, estimate=1.1, se=0.1)
+    # A prior with the same SD as the data: the posterior is centred half-way, with that SD over the root of two.
+    low, high = (math.exp(NormalDist(0, 0.1).inv_cdf(level)) for level in (0.05, 0.95))
+    expected = NormalDist(math.log(1.1) / 2, 0.1 / math.sqrt(2)).cdf(math.log(1.3))
+    assert f"is {expected:.2%}" in client.get(page, {"low": low, "high": high}).text
+    for bad in ({"low": 2, "high": 1}, {"low": -1}, {"high": ""}, {"low": "nan"}, {"low": "1e-300", "high": "1e300"}):
+        assert client.get(page, bad).status_code == 400
+
+
+def test_staff_are_offered_hiding_and_someone_who_was_added_is_offered_joining(client, owner):
+    trial_id = make.sealed(owner, embargo_until=make.in_days(9))
+    make.report(trial_id, owner)
+    public = make.sealed(owner)
+    assert "Hide this record" not in client.get(f"/trials/{public}/").text
+    client.force_login(make.person("staff", is_staff=True).user)
+    assert all("Hide this record" in client.get(f"/trials/{each}/").text for each in (trial_id, public))
+    client.force_login(make.member(trial_id, owner, "editor", joined=False).user)
+    assert "You were added to this trial" in client.get(f"/trials/{trial_id}/").text
+
+
 def test_the_report_is_one_click_from_the_trials_page_and_from_its_downloads(client, reported, owner):
     link = f"/review/{make.reviewer(reported, owner).link_token}"
     for folder, page in [
@@ -120,13 +147,13 @@ def test_the_report_is_one_click_from_the_trials_page_and_from_its_downloads(cli
 def test_each_member_is_offered_what_their_role_allows(client, sealed, owner):
     def offered():
         page = client.get(f"/trials/{sealed}/").text
-        return [words for words in ("Add a result", "Amend the plan", "Manage this trial") if words in page]
+        return [words for words in ("Add a result", "Amend the plan", ">Manage<") if words in page]
 
     assert offered() == []
     client.force_login(owner.user)
-    assert offered() == ["Add a result", "Amend the plan", "Manage this trial"]
+    assert offered() == ["Add a result", "Amend the plan", ">Manage<"]
     client.force_login(make.member(sealed, owner, "analyst").user)
-    assert offered() == ["Add a result", "Manage this trial"]
+    assert offered() == ["Add a result", ">Manage<"]
 
 
 def test_a_bundle_that_is_not_signed_yet_is_explained_on_a_page(client, sealed):

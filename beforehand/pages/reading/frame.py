@@ -103,7 +103,7 @@ def record_page(*, is_main: bool = False) -> Callable[[Callable[..., HttpRespons
         ) -> HttpResponse:
             access = access_for(request, trial_id, token)
             if access.stub:
-                context = {"stub": read_stubs([access])[0], "siblings": read_siblings(access)}
+                context = {"access": access, "stub": read_stubs([access])[0], "siblings": read_siblings(access)}
                 return render(request, "reading/stub.html", context, status=200 if is_main else 403)
             if access.trial.status == "draft" and not is_main:
                 raise Conflict("This trial is still a draft. This page will be here once it is sealed.")

@@ -1,21 +1,11 @@
-"""The reviewer's pages: the four questions, the trail, and a prior of one's own."""
+"""The reviewer's pages: the four questions, and the trail."""
 
 from typing import Any
-from urllib.parse import urlencode
 
-from django import forms
-from django.conf import settings
 from django.http import HttpResponse
-from django.shortcuts import render
 
-from accounts.rate_limits import spend
 from audit.evidence import current_vkey
-from beforehand.pages.forms import ChanceField
 from beforehand.pages.reading.frame import Visit, record_page
-from registry.record import Record
-from reports import presenter
-from reports.presenter.overview import summary_table
-from reports.presenter.terms import excerpt
 from reports.review import review_of
 from reports.timeline import SOURCES
 from reports.trail import read_trail
@@ -55,37 +45,3 @@ def trail(visit: Visit) -> HttpResponse:
         ],
     }
     return visit.render("reading/trail.html", context, tab="trail")
-
-
-class OwnPriorForm(forms.Form):
-    hypothesis = forms.ChoiceField(error_messages={"invalid_choice": "Choose one of this record’s hypotheses."})
-    prior = ChanceField(
-        label="Your prior", help_text="Before this trial, how likely would you have thought the hypothesis to be true?"
-    )
-
-    def __init__(self, record: Record, data: dict[str, str]) -> None:
-        super().__init__(data)
-        self.fields["hypothesis"].choices = [  # type: ignore[attr-defined]
-            (one.key, f"{one.key}: {excerpt(one.counted.fields['statement'], 60)}") for one in record.hypotheses
-        ]
-
-
-@record_page()
-def own_prior(visit: Visit) -> HttpResponse:
-    spend("calculate", visit.request)
-    record = visit.record
-    form = OwnPriorForm(record, {"hypothesis": record.hypotheses[0].key, "prior": "50", **visit.request.GET.dict()})
-    context: dict[str, Any] = {"form": form}
-    if form.is_valid():
-        hypothesis = record.by_key[form.cleaned_data["hypothesis"]]
-        query = urlencode({name: form.data[name] for name in form.fields})
-        context |= {
-            "yours": presenter.under_own_prior(hypothesis, form.cleaned_data["prior"]),
-            "theirs": summary_table(record, [hypothesis]),
-            "hypothesis_url": f"{visit.urls['trial']}?{urlencode({'hypothesis': hypothesis.key})}",
-            "link": f"{settings.SITE_URL}{visit.urls['own_prior']}?{query}",
-            "link_is_secret": bool(visit.token),
-        }
-    if "HX-Request" in visit.request.headers:
-        return render(visit.request, "reading/own_prior_reading.html", context)
-    return visit.render("reading/own_prior.html", context, tab="own_prior", status=400 if form.errors else 200)

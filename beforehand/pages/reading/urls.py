@@ -1,12 +1,12 @@
 from django.urls import path
 
-from beforehand.pages.reading import downloads, front, listing, reviewing, trial
+from beforehand.pages.reading import downloads, front, listing, own_prior, reviewing, trial
 
 # Each is served to a session under /trials/ID/, and to a reviewer's link under /review/TOKEN/.
 _UNDER_EITHER = [
     ("audit/", reviewing.trail, "trail"),
     ("audit.csv", downloads.trail_csv, "trail_csv"),
-    ("prior/", reviewing.own_prior, "own_prior"),
+    ("prior/", own_prior.own_prior, "own_prior"),
     ("cite/", trial.cite, "cite"),
     ("versions/<int:number>/", trial.version, "version"),
     ("files/<str:sha256>/", downloads.file, "file"),
