@@ -25,6 +25,7 @@ from registry.importers.tables import (
     usable_fields,
 )
 from registry.inputs.base import Fields, missing
+from registry.inputs.hypothesis import REQUIRED
 from registry.inputs.result import FINAL
 from registry.permissions import Access, Viewer, access_to
 from registry.plan_checks import Checker, check_size
@@ -150,7 +151,12 @@ def review_hypotheses(access: Access, content: bytes, mapping: TableMapping) -> 
     for reading in ready:
         if reading.fields.get("key") in plan.hypotheses:
             reading.remarks.append("Changes the hypothesis that has this key. Empty cells change nothing.")
-        elif "statement" not in reading.fields:
+        elif "statement" in reading.fields:
+            lacking = [name for name in REQUIRED if name not in reading.fields]
+            lacking += [] if reading.fields.keys() & {"prior", "effect_prior"} else ["prior"]
+            if lacking:
+                reading.remarks.append(f"Still needed before it can be sealed: {', '.join(lacking)}.")
+        else:
             # Or a line of totals, or a mistyped key, would become a hypothesis.
             reading.problems.append(Fault("/statement", missing("statement")))
     return Review(table, readings)

@@ -1,6 +1,7 @@
 """Words that bear on how the numbers beside them are read. They are grounds to ask, never to decide."""
 
 import re
+from itertools import islice
 
 ONE_SIDED = re.compile(
     r"\b(?:one|1|single)[- ]?(?:sided?|tail)|einseitig|unilat[eé]ral|(?:^|· )(?:less|greater)$", re.I | re.M
@@ -20,6 +21,7 @@ _INTERVAL = r"\b(?:CIs?|KI|IC|CL|conf|konfidenz\w*|confidence|intervals?|limits)
 LEVEL = re.compile(rf"{_PER_CENT}[-\w ]{{0,20}}?{_INTERVAL}|{_INTERVAL}[^\n0-9%]{{0,20}}{_PER_CENT}", re.I)
 
 ALL = (ONE_SIDED, ADJUSTED, INTERIM, LOGARITHM, AGAINST_MARGIN, REVERSED, LEVEL)
+_MENTIONS = 10
 
 
 def levels_in(text: str) -> set[float]:
@@ -29,4 +31,6 @@ def levels_in(text: str) -> set[float]:
 
 def found_in(notes: list[str]) -> str:
     """The few words of some notes that matter, so that each row need not search them all."""
-    return "\n".join({match[0]: None for pattern in ALL for note in notes for match in pattern.finditer(note)})
+    text = "\n".join(notes)
+    mentions = (dict.fromkeys(match[0] for match in pattern.finditer(text)) for pattern in ALL)
+    return "\n".join(words for found in mentions for words in islice(found, _MENTIONS))

@@ -46,6 +46,7 @@ def test_a_statistician_uploads_a_table_answers_mends_and_records_it(open_page, 
     )
     choose_file(page, "results.csv", table.encode())
     press(page, "Check the table")
+    expect(page.locator(".reading")).to_have_count(0)
     check_page(page, "table-columns")
     page.get_by_label("p (log-rank)", exact=True).select_option("p")
     press(page, "Apply")
@@ -55,7 +56,6 @@ def test_a_statistician_uploads_a_table_answers_mends_and_records_it(open_page, 
     item(page, "Row 5: H4").get_by_label("HR", exact=True).fill("0,89")
     item(page, "Row 7: H9").get_by_label("Leave this row out").check()
     press(page, "Update the reading")
-    check_page(page, "table-ready")
 
     item(page, "Row 3: H1").get_by_text("Change this row").click()
     item(page, "Row 3: H1").get_by_label("p (log-rank)").fill("0,0006")
@@ -84,7 +84,7 @@ def test_without_javascript_one_answer_serves_many_rows_and_pages_keep_their_cha
     assert [each["estimate"] for each in stored(trial).values()] == [0.8] * 44 + [1.25]
 
 
-def test_hypotheses_are_pasted_mended_and_saved_to_the_draft(open_page, check_page, owner, draft):
+def test_hypotheses_are_pasted_mended_and_saved_to_the_draft(open_page, owner, draft):
     page = open_page(owner.user)
     page.goto(f"/trials/{draft}/draft/upload/")
     with page.expect_download() as download:
@@ -95,9 +95,9 @@ def test_hypotheses_are_pasted_mended_and_saved_to_the_draft(open_page, check_pa
     )
     page.get_by_label("Or paste cells").fill(cells)
     press(page, "Check the table")
-    check_page(page, "hypotheses-problem")
     item(page, "Row 3: H3").get_by_label("Prior").fill("25%")
     press(page, "Update the reading")
+    expect(item(page, "Row 3: H3")).to_contain_text("Still needed before it can be sealed: justification.")
     press(page, "Save 2 hypotheses")
     expect(page.locator("main")).to_contain_text("<b>Less</b> pain")
     assert [each.prior for each in factories.record(draft, owner).hypotheses] == [0.3, 0.4, 0.25]
@@ -116,6 +116,7 @@ def test_offline_a_draft_is_started_from_the_saved_record(open_page, check_page,
     page.get_by_label("NCT number").fill(NCT_ID)
     press(page, "Find the study")
     expect(page.get_by_role("alert")).to_contain_text("upload that instead")
+    expect(page.get_by_role("link", name=f"Open {NCT_ID}")).to_be_visible()
     check_page(page, "study-offline")
 
     choose_file(page, "study.json", json.dumps(RECORD).encode())
@@ -159,7 +160,7 @@ SAMPLES = [
     ("03_r_gtsummary.csv", 4, "H1", [AS_PRINTED], "0.58 to 0.84"),
     ("04_sas_phreg_ods.csv", 2, "H1", [AS_PRINTED], "0.698"),
     ("06_spss_ttest.xlsx", 5, "H3", [AS_PRINTED], "0.033"),
-    ("07_statsmodels_logit.csv", 3, "H1", ["The natural logarithm", AS_PRINTED], "1.2"),
+    ("07_statsmodels_logit.csv", 3, "H1", ["The natural logarithm", AS_PRINTED], "p = 0.067"),
 ]
 
 

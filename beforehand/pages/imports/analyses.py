@@ -162,5 +162,7 @@ def _printed(analysis: PostedAnalysis) -> list[tuple[str, str]]:
         ("p", posted.get("pValue", "")),
         ("Test", _TESTS[analysis.test]),
         ("Method", analysis.method),
+        # Often all that tells one analysis of an outcome from the next.
+        ("Comparison", fields.shortened(analysis.comments.get("Comparison", ""), 160)),
     ]
     return [(label, value) for label, value in printed if value]

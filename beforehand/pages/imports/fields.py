@@ -8,12 +8,13 @@ from django import forms
 
 from beforehand.pages.imports.work import Path, Worksheet
 from registry.importers.questions import QUESTIONS, Interpretation, Question
+from registry.inputs.result import FINAL
 from registry.submissions import Submission
 from reports import wording
 
 # A thousand hypotheses listed in each of many rows would make a heavy page: past this, one shared list suggests keys.
 LONGEST_MENU = 40
-_LONGEST_OPTION = 70
+_PREDICTS = {"lower": "predicts lower", "higher": "predicts higher", "either": "predicts either direction"}
 
 
 @dataclass
@@ -25,6 +26,7 @@ class Item:
     printed: list[tuple[str, str]] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    claim: str = ""
     reading: str = ""
     summary: str = ""
     warnings: list[str] = field(default_factory=list)
@@ -44,8 +46,10 @@ def item_of(title: str, reading: Interpretation, submission: Submission | None) 
     if submission and submission.hypothesis and submission.assessment:
         hypothesis, assessment = submission.hypothesis, submission.assessment
         look = submission.fields["look"]
-        item.reading = f"{hypothesis.key}{'' if look == 'final' else f', {look}'}: {_numbers(assessment)}"
-        item.summary = wording.summary(assessment, hypothesis.counted.fields["concerns"], hypothesis.timing)  # type: ignore[arg-type]
+        claim = hypothesis.counted.fields
+        item.claim = f"{hypothesis.key}: {shortened(claim['statement'])} · {_PREDICTS[claim['direction']]}"
+        item.reading = _numbers(assessment) + ("" if look == FINAL else f", at {look.replace('-', ' look ')}")
+        item.summary = wording.summary(assessment, claim["concerns"], hypothesis.timing)  # type: ignore[arg-type]
         item.warnings = [warning["message"] for warning in assessment["warnings"]]
     return item
 
@@ -85,8 +89,8 @@ def suggested_keys(statements: Mapping[str, str]) -> dict[str, str]:
     return {key: shortened(each) for key, each in statements.items()} if len(statements) > LONGEST_MENU else {}
 
 
-def shortened(words: str) -> str:
-    return words if len(words) <= _LONGEST_OPTION else words[: _LONGEST_OPTION - 1] + "…"
+def shortened(words: str, longest: int = 70) -> str:
+    return words if len(words) <= longest else words[: longest - 1] + "…"
 
 
 def question_fields(
@@ -96,7 +100,9 @@ def question_fields(
     asked = {question.name: question for question in reading.questions}
     shown = []
     for name, usual in QUESTIONS.items():
-        if name in asked or sheet.work.get((*place, name)):
+        given = sheet.work.get((*place, name))
+        if name in asked or given:
             options = {answer: words for answer, words in usual.options.items() if answer != without}
+            options.setdefault(given, given)  # such as a level that a footnote named
             shown.append(sheet.add((*place, name), choice(asked.get(name) or Question(name, usual.text, options))))
     return shown

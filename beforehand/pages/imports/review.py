@@ -19,6 +19,7 @@ from registry.importers.tables.table import column_pointer
 
 ROWS_A_PAGE = 25
 _ASKED_TOGETHER = 3  # from this many rows with one question, one answer is offered for them all
+_NOTES_SHOWN = 10
 _URGENCY = {"problem": 0, "question": 1, "ready": 2, "left_out": 3}
 _NOT_MENDED = ("hypothesis", "label", "ignore")
 
@@ -32,6 +33,8 @@ class ColumnChoice:
 
 def lay_out(review: Review, sheet: Worksheet, statements: Mapping[str, str]) -> dict[str, Any]:
     table, readings = review.table, review.readings
+    if table.questions:
+        readings = []  # until the sheet and the columns are settled, a row's reading would mislead
     counts = Counter(map(fields.status_of, readings))
     if len(readings) > ROWS_A_PAGE:
         readings = sorted(readings, key=lambda reading: _URGENCY[fields.status_of(reading)])
@@ -40,11 +43,13 @@ def lay_out(review: Review, sheet: Worksheet, statements: Mapping[str, str]) -> 
     return {
         "name": sheet.work.name,
         "counts": dict(counts),
-        "can_store": bool(counts["ready"] and not (counts["problem"] or counts["question"] or table.questions)),
+        "can_store": bool(counts["ready"] and not (counts["problem"] or counts["question"])),
         "table_questions": _table_questions(review, sheet),
         "columns": columns,
-        "columns_in_doubt": any(column.question for column in columns) or counts["left_out"] == len(readings),
+        "columns_in_doubt": any(column.question for column in columns) or 0 < counts["left_out"] == len(readings),
         "ignored": table.ignored,
+        "notes": table.notes[:_NOTES_SHOWN],
+        "rows_need_matching": bool(statements) and not table.positions("hypothesis"),
         "page": page,
         "items": [_item(review, reading, sheet, statements) for reading in page],
         "keys": fields.suggested_keys(statements),
@@ -65,7 +70,7 @@ def _table_questions(review: Review, sheet: Worksheet) -> list[forms.BoundField]
     if len(table.sheets) > 1:
         question = Question("sheet", "Which sheet should be read?", {name: name for name in table.sheets})
         shown.append(sheet.add(("sheet",), fields.choice(question)))
-    asked = [question for reading in review.readings for question in reading.questions]
+    asked = [] if table.questions else [question for reading in review.readings for question in reading.questions]
     decimal = next((question for question in asked if question.name == "decimal"), None)
     if decimal or table.mapping.decimal:
         shown.append(sheet.add(("decimal",), fields.choice(decimal or Question("", "The decimal mark", DECIMAL_MARKS))))
@@ -110,7 +115,9 @@ def _item(review: Review, reading: Reading, sheet: Worksheet, statements: Mappin
     if is_result and (item.printed or not reading.left_out):
         keyed = bool(table.positions("hypothesis"))
         asked = next((question.text for question in reading.questions if question.name == "hypothesis"), "")
-        menu = fields.hypothesis_menu(asked or "Hypothesis", statements, "As in the table" if keyed else "None")
+        by_name = keyed or ("hypothesis" in reading.fields and not reading.answers.hypothesis)
+        blank = "As in the table" if by_name and not asked else "Choose" if keyed else "None"
+        menu = fields.hypothesis_menu(asked or "Hypothesis", statements, blank)
         (item.questions if asked or not keyed else item.mends).append(sheet.add((*place, "hypothesis"), menu))
     if not reading.left_out:
         item.questions += fields.question_fields(sheet, place, reading)

@@ -13,7 +13,7 @@ from beforehand.pages.common import viewer_of
 from beforehand.pages.imports.work import Work, Worksheet
 from registry.actions.ctgov import start_draft
 from registry.errors import Refusal
-from registry.importers.ctgov.client import Found, fetch_study, search_studies
+from registry.importers.ctgov.client import Found, Unavailable, fetch_study, search_studies
 from registry.importers.ctgov.drafting import propose_draft
 from registry.importers.ctgov.study import Study, load_study, nct_id_in
 from reports.diffs import FIELD_NAMES, value_text
@@ -35,6 +35,7 @@ class StudyForm(forms.Form):
     )
 
     found: list[Found] | None = None
+    unreachable: str | None = None  # the study that the user must download themselves
 
     def look_up(self, request: HttpRequest) -> Study | None:
         """The study, if the form names one. Otherwise the form holds errors, or the studies that a search found."""
@@ -53,6 +54,7 @@ class StudyForm(forms.Form):
             else:
                 self.add_error("query", "Give the study's NCT number, or upload its record.")
         except Refusal as refusal:
+            self.unreachable = nct_id if isinstance(refusal, Unavailable) else None
             for fault in refusal.faults:
                 self.add_error("query" if fault.pointer == "/nct_id" else "file", fault.detail)
         return None

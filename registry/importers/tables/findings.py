@@ -47,6 +47,7 @@ class Context:
         )
         levels = (column.level for column in table.columns if column.level and column.role in NUMBERS)
         marked = {mark: note[len(mark) :].strip() for note in table.notes if (mark := words.leading_mark(note))}
+        marked = {mark: note if len(note) < 200 else hints.found_in([note]) for mark, note in marked.items()}
         # A mark that no cell carries leaves its note to bear on the whole table.
         rows = table.sample if marked else []
         carried = {words.trailing_mark(cell) for row in rows for cell in row.cells if isinstance(cell, str)}

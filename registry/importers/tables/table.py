@@ -23,6 +23,7 @@ _LINES_A_ROW = 20  # room for empty rows, and for cells of several lines
 _ZIP = b"PK\x03\x04"
 _STREAM_SAMPLE_BYTES = 1 << 20
 _STREAM_SAMPLE_ROWS = 1_000
+_WORD = re.compile(r"[^\W\d]{2}")
 _PROSE = re.compile(r"[^\W\d]{2}\W* | \W*[^\W\d]{2}|^[*†‡§#]+ ?\w")
 # Parts of headers that suggest a bearing on the reading, though not which.
 _SUGGESTIVE = re.compile(
@@ -256,5 +257,5 @@ def _may_matter(column: Column, table: Table) -> bool:
         or (like and like.numeric)
         or difflib.get_close_matches(header, map(squash, table.vocabulary.roles), n=1, cutoff=0.75)
         or {value.lower() for value in values} <= {"0", "1", "2", "true", "false", "yes", "no", "y", "n", "x"}
-        or any(pattern.search(value) for value in values for pattern in hints.ALL)
+        or hints.found_in(list(filter(_WORD.search, values)))
     )
