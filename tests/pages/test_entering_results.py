@@ -217,9 +217,8 @@ EFFECT = {"effect_prior": [{"weight": 1, "mean": -0.2, "sd": 0.2}]}
 
 def sections(page):
     # Charts carry links and ids of their own on the record's page.
-    found = re.findall(
-        r'<section class="question">.*?</section>', re.sub(r"<figure.*?</figure>", "", page, flags=re.S), re.S
-    )
+    without_charts = re.sub(r"(?s)<figure.*?</figure>", "", page)
+    found = re.findall(r'(?s)<section class="question">.*?</section>', without_charts)
     return [" ".join(re.sub("<[^>]+>", " ", section).split()) for section in found]
 
 

@@ -3,51 +3,28 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Any
 
-from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_http_methods
 
 from beforehand.pages.common import access_for
-from beforehand.pages.forms import add_faults
+from beforehand.pages.managing.forms import require_form
 from registry import permissions, policies
-from registry.errors import Conflict, Invalid, TooLarge
 from registry.models import Trial
 from registry.permissions import Access, Act
 from reports.diffs import STATES
 
 View = Callable[..., HttpResponse]
-Outcome = TypeVar("Outcome")
 
 ROLES = {
     "owner": "Does all that an editor does, manages the members and the embargo, and can stop or withdraw the trial.",
     "editor": "Writes, seals and amends the plan, adds final results, records decisions and makes reviewer links.",
     "analyst": "Reads the plan and adds results. Only analysts can add or see an interim result.",
 }
-
-require_form = require_http_methods(["GET", "HEAD", "POST"])
-
-
-def sent(request: HttpRequest) -> QueryDict | None:
-    return request.POST if request.method == "POST" else None
-
-
-def attempt(
-    form: forms.Form, action: Callable[..., Outcome], fields: Mapping[str, str] | None = None, **arguments: Any
-) -> Outcome | None:
-    """Run an action on a valid form's data. If the registry refuses, its reasons go on the form."""
-    if not form.is_valid():
-        return None
-    try:
-        return action(fields=form.cleaned_data, **arguments)
-    except (Invalid, Conflict, TooLarge) as refusal:
-        add_faults(form, refusal.faults, fields)
-        return None
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,8 @@ from registry.permissions import is_embargoed
 from registry.reading import read_record
 from registry.record import Hypothesis, Record
 from reports import wording
-from reports.blocks import Cell
 from reports.presenter.terms import assessment_of, belief_cell, excerpt, look_name, voice_of, why_unreported
+from reports.wording import Headline
 from reports.wording.terms import ASSUMPTION
 
 HYPOTHESES_A_PAGE = 25
@@ -31,8 +31,8 @@ class Row:
     standing: str
     has_final: bool
     result: str = ""
-    belief: Cell | None = None
-    belief_of: str = ""
+    headline: Headline | None = None
+    notes: str = ""
     evidence: str = ""
     closed: bool = False
     # The current result of each look, as (id, name): those that can be corrected.
@@ -43,7 +43,7 @@ def _row(record: Record, hypothesis: Hypothesis, corrects_interims: bool) -> Row
     statement, result = excerpt(hypothesis.counted.fields["statement"], 200), hypothesis.result
     if result is None:
         return Row(hypothesis.key, statement, why_unreported(record, hypothesis), has_final=False)
-    assessment = assessment_of(result)
+    assessment, voice = assessment_of(result), voice_of(hypothesis)
     current = [one for one in hypothesis.results if not one.superseded_by and (corrects_interims or one.look == FINAL)]
     return Row(
         hypothesis.key,
@@ -51,8 +51,9 @@ def _row(record: Record, hypothesis: Hypothesis, corrects_interims: bool) -> Row
         look_name(result.look) + ", corrected" * bool(result.fields["supersedes"]),
         has_final=result.look == FINAL,
         result=wording.result_text(assessment["data"]),
-        belief=belief_cell(assessment, voice_of(hypothesis)),
-        belief_of=wording.headline(assessment, voice_of(hypothesis)).of,
+        headline=wording.headline(assessment, voice),
+        # An exact figure's own note only repeats what it is the probability of.
+        notes=voice.caution if assessment["exact"] else belief_cell(assessment, voice).note,
         evidence=wording.evidence(assessment),
         closed=result.closed,
         looks=tuple((one.id, look_name(one.look).lower()) for one in current),
@@ -93,7 +94,7 @@ def has_unsealed_amendment(desk: Desk) -> bool:
 def manage(desk: Desk) -> HttpResponse:
     trial = desk.trial
     if trial.status == "draft":
-        return redirect(desk.url("draft" if desk.access.can("edit") else "members"))
+        return redirect(desk.url("draft" if desk.access.joined else "members"))
     record = read_record(desk.access)
     decisions = record.notices("decided")
     context = {

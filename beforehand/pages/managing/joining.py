@@ -5,7 +5,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from beforehand.pages.common import viewer_of
-from beforehand.pages.managing.frame import ROLES, Desk, require_form, team_page
+from beforehand.pages.managing.forms import require_form
+from beforehand.pages.managing.frame import ROLES, Desk, team_page
 from registry.actions import members
 
 

@@ -7,7 +7,8 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from beforehand.pages.forms import hinted
-from beforehand.pages.managing.frame import ROLES, Desk, attempt, sent, team_page
+from beforehand.pages.managing.forms import attempt, sent
+from beforehand.pages.managing.frame import ROLES, Desk, team_page
 from registry import permissions
 from registry.actions import members as actions
 from registry.errors import NotFound

@@ -8,7 +8,8 @@ from django.db import transaction
 from django.http import HttpResponse, QueryDict
 
 from beforehand.pages.forms import hinted
-from beforehand.pages.managing.frame import Desk, attempt, sent, team_page
+from beforehand.pages.managing.forms import Prose, ReasonForm, attempt, sent
+from beforehand.pages.managing.frame import Desk, team_page
 from registry import policies
 from registry.actions import notices
 from registry.inputs.base import Fields
@@ -21,23 +22,6 @@ from reports.presenter.terms import excerpt
 
 # Past this, keys are typed and not ticked.
 MOST_TICKED = 40
-
-
-class Prose(forms.CharField):
-    widget = forms.Textarea({"rows": 4})
-
-    def to_python(self, value: Any) -> str:
-        return str(super().to_python(value)).replace("\r\n", "\n")
-
-
-class ReasonForm(forms.Form):
-    use_required_attribute = False
-
-    reason = Prose(
-        label="Reason",
-        help_text="Shown to everyone who can read the record. It cannot be edited later.",
-        error_messages={"required": "Give a reason."},
-    )
 
 
 class FinalActForm(ReasonForm):

@@ -7,6 +7,7 @@ from django import forms
 from django.http import QueryDict
 
 from beforehand.pages.forms import NumberInput, hinted
+from beforehand.pages.managing.forms import Prose
 from registry.importers.tables.numbers import Ambiguous, Notation, as_text, split_estimate
 from registry.inputs.base import Fields
 from registry.inputs.result import FINAL, look_order
@@ -31,7 +32,7 @@ def _number(label: str, hint: str = "", unit: str = "") -> forms.CharField:
 
 
 def _prose(label: str, hint: str) -> forms.CharField:
-    return forms.CharField(label=label, help_text=hint, required=False, widget=forms.Textarea({"rows": 3}))
+    return Prose(label=label, help_text=hint, required=False)
 
 
 class ResultForm(forms.Form):
@@ -142,7 +143,7 @@ class ResultForm(forms.Form):
             **self._estimate(),
             "statistic": self._statistic(),
             "supersedes": self.corrected and self.corrected.id,
-            **{name: typed.get(name, "").replace("\r\n", "\n") or None for name in ("reason", "note")},
+            **{name: typed.get(name) or None for name in ("reason", "note")},
         }
         return typed
 

@@ -1,0 +1,49 @@
+"""What the team's forms share."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from django import forms
+from django.http import HttpRequest, QueryDict
+from django.views.decorators.http import require_http_methods
+
+from beforehand.pages.forms import add_faults
+from registry.errors import Conflict, Invalid, TooLarge
+
+Outcome = TypeVar("Outcome")
+
+require_form = require_http_methods(["GET", "HEAD", "POST"])
+
+
+def sent(request: HttpRequest) -> QueryDict | None:
+    return request.POST if request.method == "POST" else None
+
+
+def attempt(form: forms.Form, action: Callable[..., Outcome], **arguments: Any) -> Outcome | None:
+    """Run an action on a valid form's data. If the registry refuses, its reasons go on the form."""
+    if not form.is_valid():
+        return None
+    try:
+        return action(fields=form.cleaned_data, **arguments)
+    except (Invalid, Conflict, TooLarge) as refusal:
+        add_faults(form, refusal.faults)
+        return None
+
+
+class Prose(forms.CharField):
+    """A browser sends each line break as two characters, and the record keeps one."""
+
+    widget = forms.Textarea({"rows": 4})
+
+    def to_python(self, value: Any) -> str:
+        return str(super().to_python(value)).replace("\r\n", "\n")
+
+
+class ReasonForm(forms.Form):
+    use_required_attribute = False
+
+    reason = Prose(
+        label="Reason",
+        help_text="Shown to everyone who can read the record. It cannot be edited later.",
+        error_messages={"required": "Give a reason."},
+    )
