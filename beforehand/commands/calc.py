@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", nargs="?", type=Path, metavar="FILE", help="a CSV, TSV or XLSX table; the answer is CSV")
     add("--json", action="store_true", help="print the whole assessment; for a table, one line a row")
-    add("--mapping", metavar="JSON", help='answers about the table, such as {"decimal": "comma"}')
+    add("--mapping", metavar="JSON", help='answers about the table, such as {"comparison": "as_printed"}')
     add(
         "--request",
         choices=REQUESTS,

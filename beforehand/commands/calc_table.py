@@ -111,9 +111,7 @@ def _answers(readings: Iterable[tables.Reading], tally: Tally) -> Iterator[dict[
 
 def _assess(reading: tables.Reading) -> dict[str, Any]:
     if not reading.ready:
-        asked = [
-            Fault(f"/mapping/{each.name}", f"{each} Answer `{each.name}` in --mapping.") for each in reading.questions
-        ]
+        asked = [Fault(f"/mapping/{each.name}", f"{each} Use --mapping.") for each in reading.questions]
         raise Invalid([*reading.problems, *asked])
     return assess_one(reading.fields)
 

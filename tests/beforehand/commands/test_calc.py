@@ -130,6 +130,17 @@ def test_a_bad_row_keeps_its_place_and_fails_the_command(calc, saved):
     assert "Row 3: A p-value cannot be above 1" in errors and "2 of 3 rows" in errors
 
 
+def test_a_programs_own_table_is_read_once_its_doubt_is_answered(calc, saved):
+    path = saved("Characteristic,HR,95% CI,p-value\nActive,0.75,0.64 to 0.89,<0.001\n")
+    options = "--prior 0.5 --direction lower --json"
+    assert "“comparison”" in calc(options, path)[2]
+    answers = [
+        json.loads(calc(options, path, "--mapping", json.dumps({"comparison": way}))[1])
+        for way in ("as_printed", "reversed")
+    ]
+    assert [answer["kind"] for answer in answers] == ["bound", "opposite"]
+
+
 def test_a_request_is_answered_as_the_api_answers_it(calc, saved):
     assert json.loads(calc("--request plan", saved('{"prior": 0.3}'))[1])["p_needed"] == pytest.approx(0.0012398514)
     assert calc("--request panel", saved('{"panel": [{"prior": 2}]}'))[2].startswith("/panel/0/prior: ")
