@@ -66,7 +66,7 @@ def _writes(site: Any, hypotheses: int, looks: int) -> dict[str, float]:
     work = {
         "Create a trial": partial(post, "trials/", plan),
         "Upload its hypotheses": partial(
-            post, f"trials/{draft}/draft/hypotheses/upload/", {"file": _as_csv(plan["hypotheses"])}
+            post, f"trials/{draft}/hypotheses/upload/", {"file": _as_csv(plan["hypotheses"])}
         ),
         "Seal it": partial(post, f"trials/{draft}/seal/", {"data_seen": "none"}),
         "Amend one prior": partial(post, f"trials/{large_record}/amendments/", amendment),
