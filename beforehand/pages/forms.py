@@ -46,7 +46,8 @@ class ChanceField(forms.DecimalField):
     )
 
     def to_python(self, value: Any) -> Decimal | None:
-        return super().to_python(str(value or "").strip().removesuffix("%"))
+        # Below 100, a comma can only be a decimal point.
+        return super().to_python(str(value or "").strip().removesuffix("%").replace(",", "."))
 
     def clean(self, value: Any) -> Any:
         percentage = super().clean(value)

@@ -109,6 +109,8 @@ def test_errors_take_the_focus_and_lead_to_their_field(page, check_page, reporte
     check_page(page, "own-prior-error")
     page.get_by_role("alert").get_by_role("link").click()
     expect(page.get_by_role("textbox", name="Your prior")).to_be_focused()
+    page.get_by_role("textbox", name="Your prior").fill("10")
+    expect(page.get_by_text("Give a percentage")).to_have_count(0)
 
 
 def test_a_tampered_record_opens_on_its_warning(page, check_page, reported):

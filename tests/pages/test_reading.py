@@ -20,6 +20,7 @@ LINKED_PAGES = ["", "record/", "audit/", "audit.csv", "prior/", "cite/", "versio
 def test_the_front_page_answers_without_javascript(client):
     assert "At most 51.3%" in client.get("/").text
     assert "at most 89.1%" in client.get("/?prior=70%25&p=0.03").text
+    assert "at most 89.1%" in client.get("/?prior=70,0&p=0,03").text
 
 
 @pytest.mark.django_db

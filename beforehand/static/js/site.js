@@ -61,6 +61,15 @@ document.addEventListener("click", (event) => {
   }
 });
 
+// A form that is only ever previewed is not sent again, so nothing else would clear an error that has been mended.
+document.addEventListener("htmx:afterSwap", ({ detail }) => {
+  const form = detail.requestConfig.elt;
+  if (!form.matches("form[hx-get]") || detail.target.querySelector(".error-summary")) return;
+  form.querySelectorAll(".field__error").forEach((error) => error.remove());
+  form.querySelectorAll(".field--error").forEach((field) => field.classList.remove("field--error"));
+  form.querySelectorAll("[aria-invalid]").forEach((field) => field.removeAttribute("aria-invalid"));
+});
+
 // A preview that failed to refresh would show the numbers of an earlier input as if they were current.
 for (const kind of ["htmx:responseError", "htmx:sendError"]) {
   document.addEventListener(kind, ({ detail }) => {
