@@ -1,3 +1,4 @@
+from typing import Any
 from urllib.parse import quote
 
 from django.http import HttpResponse
@@ -86,7 +87,7 @@ class HypothesesTemplate(ApiView):
 
 
 def _read_form(request: Request) -> tuple[str, bytes, TableMapping]:
-    parts = request.data
+    parts: Any = request.data  # a QueryDict of the fields and the files
     faults = [
         Fault("", f"There is no field “{name[:64]}”. Send `file`, and `mapping` if it is needed.")
         for name in parts
@@ -97,14 +98,14 @@ def _read_form(request: Request) -> tuple[str, bytes, TableMapping]:
         faults.append(Fault("/file", "Attach the table as a file, in a multipart field called `file`."))
     if faults:
         raise Invalid(faults)
-    file = request.FILES["file"]
-    mapping = request.FILES["mapping"].read() if "mapping" in request.FILES else parts.get("mapping", "")
+    file = parts["file"]
+    mapping = parts["mapping"].read() if "mapping" in request.FILES else parts.get("mapping", "")
     return file.name, file.read(), read_mapping(mapping)
 
 
 def _created(rows: list, review: uploads.Review) -> HttpResponse:
     response = answer(rows, 201)
-    unused = {"Ignored-Columns": review.table.ignored, "Rows-Left-Out": review.left_out}
+    unused: dict[str, list] = {"Ignored-Columns": review.table.ignored, "Rows-Left-Out": review.left_out}
     for header, items in unused.items():
         if listed := ", ".join(quote(str(item)[:100]) for item in items):
             response[header] = listed if len(listed) < _HEADER_CHARACTERS else listed[:_HEADER_CHARACTERS] + "..."

@@ -17,7 +17,7 @@ from beforehand.pages.imports.review import lay_out, spread_shared_answers
 from beforehand.pages.imports.work import Work, Worksheet
 from registry import limits
 from registry.actions import uploads
-from registry.errors import Conflict, Invalid, TooLarge
+from registry.errors import Conflict, Fault, Invalid, TooLarge
 from registry.importers.tables import TableMapping, read_mapping
 from registry.importers.tables.templates import MEDIA_TYPES, Format, hypotheses_template, results_template
 from registry.permissions import Access
@@ -119,7 +119,8 @@ def _step(
     statements: dict[str, str],
 ) -> HttpResponse:
     context: dict[str, Any] = {"trial": access.trial, "kind": kind}
-    form, refusals = TableForm(request.POST, request.FILES) if request.method == "POST" else TableForm(), []
+    form = TableForm(request.POST, request.FILES) if request.method == "POST" else TableForm()
+    refusals: list[Fault] = []
     if request.method == "POST":
         rate_limits.spend("import", request)
 
