@@ -1,5 +1,6 @@
 """Records on their way out, a page of trials at a time, so that the whole registry takes no more memory than a page."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
 
 from registry.inputs.base import Fields
@@ -13,7 +14,9 @@ from registry.spreadsheets import csv_lines
 HYPOTHESES_AT_ONCE = 2_000
 
 _TRIAL = ("title", "phase", "sponsor", "start_date", "primary_completion_date")
-_HYPOTHESIS = ("statement", "outcome", "scale", "direction", "design", "margin", "worthwhile", "justification")
+_HYPOTHESIS = (
+    *("statement", "outcome", "scale", "direction", "concerns", "design", "margin", "worthwhile", "justification"),
+)
 _RESULT = (
     *("look", "p", "sides", "multiplicity_adjusted", "estimate", "ci_low", "ci_high", "ci_level", "ci_df", "se"),
     *("statistic_kind", "statistic_value", "df1", "df2", "observed", "discrete", "note"),
@@ -22,7 +25,7 @@ _BOUNDS = ("kind", "posterior_at_most", "posterior_ceiling", "false_positive_at_
 _EXACT = ("as_predicted", "worthwhile", "opposite", "within_margin")
 COLUMNS = (
     *("trial", "status", "label", "version", "sealed_at", "outside_ids", *_TRIAL),
-    *("hypothesis", "timing", "retired", *_HYPOTHESIS, "prior_stated", "prior_used"),
+    *("hypothesis", "timing", "retired", *_HYPOTHESIS, "prior_stated", "prior_used", "effect_prior"),
     *("result", *_RESULT, *_BOUNDS, *(f"exact_{name}" for name in _EXACT), "threshold", "verdict", "warnings"),
 )
 
@@ -84,6 +87,7 @@ def _hypothesis_cells(hypothesis: Hypothesis) -> Fields:
         "retired": hypothesis.retired,
         "prior_stated": fields["prior"],
         "prior_used": hypothesis.prior,
+        "effect_prior": fields["effect_prior"] and json.dumps(fields["effect_prior"]),
     }
     return cells | _result_cells(result) | _assessment_cells(result.assessment) if result else cells
 

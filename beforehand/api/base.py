@@ -144,8 +144,8 @@ def operation(
             if form and not request.data:
                 raise Invalid("Attach the file in a multipart field called `file`.", "/file")
             if view.is_dry_run:
-                if view.trial_id:
-                    view.access()  # joins for good, or a rehearsal would be a way to see results without joining
+                if view.trial_id and 204 not in answers:
+                    view.access()  # joins for good, or the answer would be a way to see results without joining
                 return idempotency.rehearse(run)
             key = request.META.get("HTTP_IDEMPOTENCY_KEY")
             return run() if key is None else idempotency.write_once(view, key, run)

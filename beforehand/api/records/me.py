@@ -11,11 +11,11 @@ from beforehand.api.base import ApiView, operation
 from beforehand.api.bodies import answer, no_content
 from beforehand.api.paging import Page, PageQuery, page_by_id, page_of_json
 from beforehand.api.records import shapes
-from beforehand.api.records.people import Invitation, invitation_json
+from beforehand.api.records.people import Invitation, InvitationAnswer, invitation_json
 from beforehand.api.records.showing import show_trials
 from registry.actions import members
 from registry.exports import first_few
-from registry.inputs.base import Input, parse
+from registry.inputs.base import parse
 from registry.own_trials import trials_of
 from registry.permissions import accesses_to
 
@@ -25,10 +25,6 @@ class Account(BaseModel):
     name: str
     scope: ApiToken.Scope
     trial: str | None = Field(description="The one trial, for a token that only submits results.")
-
-
-class InvitationAnswer(Input):
-    accept: bool
 
 
 class Mine(ApiView):

@@ -12,8 +12,9 @@ from beforehand.api.bodies import answer, no_content
 from beforehand.api.paging import Page, PageQuery, page_by_id
 from registry import models, secret_links
 from registry.actions import members
+from registry.inputs.base import Input, parse
 from registry.inputs.trial import MemberInput, ReviewerLinkInput, Role
-from registry.permissions import check_is_member
+from registry.permissions import check_has_full_scope, check_is_member
 
 
 class Member(BaseModel):
@@ -22,6 +23,7 @@ class Member(BaseModel):
     email: str
     role: Role
     name: str
+    joined: bool = Field(description="False until they accept the role or use it.")
     added_at: datetime
 
 
@@ -33,6 +35,10 @@ class Invitation(BaseModel):
     trial: str
     title: str
     expires_at: datetime
+
+
+class InvitationAnswer(Input):
+    accept: bool
 
 
 class ReviewerLink(BaseModel):
@@ -49,7 +55,7 @@ class NewReviewerLink(ReviewerLink):
 
 def member_json(member: models.Member) -> dict[str, object]:
     who = {"email": member.user.email, "role": member.role, "name": member.user.name}
-    return {"id": member.pk, "status": "member", **who, "added_at": member.added_at}
+    return {"id": member.pk, "status": "member", **who, "joined": member.joined, "added_at": member.added_at}
 
 
 def invitation_json(invitation: models.Invitation) -> dict[str, object]:
@@ -98,6 +104,18 @@ class OneMember(People):
     def delete(self, request: Request, trial_id: str, member_id: int) -> HttpResponse:
         """Owners can end anyone's role, and any member their own."""
         members.remove_member(trial_id=trial_id, member_id=member_id, by=self.viewer)
+        return no_content()
+
+
+class Join(People):
+    @operation(
+        "Join or decline a trial", body=InvitationAnswer, example={"accept": True}, answers={204: None}, writes=True
+    )
+    def post(self, request: Request, trial_id: str) -> HttpResponse:
+        """For someone whom an owner has added. Once you join, the role counts against your `data_seen` declarations."""
+        check_has_full_scope(self.viewer)
+        action = members.join_trial if parse(InvitationAnswer, request.data).accept else members.decline_trial
+        action(trial_id=trial_id, by=self.viewer)
         return no_content()
 
 

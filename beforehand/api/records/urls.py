@@ -27,6 +27,7 @@ _under_a_trial = [
     path("draft/files/<sha256>/", drafts.OneFile.as_view(), name="draft_file"),
     path("members/", people.Members.as_view(), name="members"),
     path("members/<int:member_id>/", people.OneMember.as_view(), name="member"),
+    path("join/", people.Join.as_view(), name="join"),
     path("invitations/", people.Invitations.as_view(), name="invitations"),
     path("invitations/<int:invitation_id>/", people.OneInvitation.as_view(), name="invitation"),
     path("reviewer-links/", people.ReviewerLinks.as_view(), name="reviewer_links"),

@@ -54,3 +54,23 @@ def test_exported_results_upload_again_and_read_the_same(api, owner):
     for before, after in zip(first, again, strict=True):
         for name in ("kind", "posterior_at_most", "bound_at_limit"):
             assert before["assessment"][name] == after["assessment"][name]
+
+
+def test_no_text_that_a_user_typed_can_run_as_a_formula_and_json_keeps_it_as_typed(api, anyone, owner):
+    texts = {"statement": "=1+1", "justification": "@SUM(A1)", "outcome": "+cmd|' /C calc'!A0"}
+    trial = factories.sealed(owner, hypothesis("-A1", **texts), title="-2+3", sponsor="＝1+1")
+    factories.report(trial, owner, "-A1", p="<0.2", estimate=0.8, note="=A1")
+    for route in ("export.csv", f"trials/{trial}/export.csv", f"trials/{trial}/results.csv"):
+        [row] = rows_of(anyone.get(route))
+        assert row["p"] == "<0.2"
+        assert [cell for cell in row.values() if cell.startswith(("=", "+", "-", "@", "＝"))] == []
+    [shown] = orjson.loads(anyone.get("export.jsonl").getvalue())["hypotheses"]
+    assert shown.items() >= texts.items()
+    assert shown["result"]["p"] == "<0.2"
+
+
+def test_a_hidden_record_is_in_no_export(api_for, anyone, reported):
+    api_for(factories.person("staff", is_staff=True)).post(f"trials/{reported}/hide/", {"reason": "Spam"})
+    assert (rows_of(anyone.get("export.csv")), anyone.get("export.jsonl").getvalue()) == ([], b"")
+    for route in ("export.csv", "export.jsonl", "results.csv"):
+        anyone.get(f"trials/{reported}/{route}", status=403)

@@ -88,3 +88,14 @@ def test_someone_who_was_added_joins_when_they_are_first_shown_embargoed_results
         shown = colleague.get(f"trials/{trial}/")
     assert shown.data["reported"] == 1
     assert Member.objects.get(user=editor.user).joined
+
+
+@pytest.mark.parametrize("accept", [True, False])
+def test_someone_who_was_added_can_join_or_decline_and_a_dry_run_does_neither(api, api_for, owner, accept):
+    trial = factories.sealed(owner, embargo_until=in_days(30))
+    factories.report(trial, owner)
+    colleague = api_for(factories.person("editor"))
+    api.post(f"trials/{trial}/members/", {"email": "editor@example.org", "role": "editor"})
+    for query, joined in (("?dry_run=true", [False]), ("", [True] if accept else [])):
+        colleague.post(f"trials/{trial}/join/{query}", {"accept": accept}, status=204)
+        assert [row["joined"] for row in api.every(f"trials/{trial}/members/")[1:]] == joined

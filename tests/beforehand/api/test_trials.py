@@ -1,3 +1,4 @@
+import math
 from datetime import timedelta
 
 import pytest
@@ -172,3 +173,14 @@ def test_staff_can_hide_a_record_and_show_it_again(api, api_for, anyone, sealed)
 def test_records_that_cite_one_outside_id_list_each_other(anyone, owner):
     first, second = (factories.sealed(owner, outside_ids=["NCT00000001"]) for _ in range(2))
     assert [sibling["id"] for sibling in anyone.every(f"trials/{first}/siblings/")] == [second]
+
+
+def test_a_pooled_assessment_comes_with_its_reading_in_words(api, owner):
+    earlier = factories.sealed(owner)
+    factories.report(earlier, owner, estimate=0.8, ci=[0.64, 1.0])
+    later = factories.sealed(
+        owner, hypothesis(prior=0.6, links=[{"trial": earlier, "hypothesis": "H1", "use": "pool"}])
+    )
+    pooled = api.post(f"trials/{later}/results/", result(estimate=0.85, ci=[0.74, 0.98])).data["combined"]["assessment"]
+    assert pooled["prior"] == 0.3
+    assert f"at most {math.ceil(1000 * pooled['posterior_at_most']) / 10}%" in pooled["summary"]
