@@ -22,7 +22,8 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from calculations import METHOD_VERSION
-from registry.errors import Refusal
+from registry import integrity
+from registry.errors import Conflict, Refusal
 from registry.permissions import ANYONE, Access, check_can_read
 from registry.reading import read_record
 from registry.record import Record
@@ -105,6 +106,9 @@ def get_report(
         return bytes(content) if ready else _wait_for(entry, patience)
 
     before_work()
+    # A page can warn of a damaged record, but a PDF is passed on with the log's hashes as its warrant.
+    if trial.status != "draft" and integrity.check_trial(access):
+        raise Conflict("This record differs from what was logged, so no report is made. Its page says what differs.")
     record = record or read_record(access)
     size = _size(record)
     report = Report(

@@ -13,6 +13,7 @@ from reports.presenter.terms import excerpt
 
 # A longer statement is a paragraph, not a heading.
 _LONGEST_HEADING = 220
+_ROWS_ON_PAGE_ONE = 4
 
 
 @dataclass(frozen=True)
@@ -68,8 +69,9 @@ def contents(record: Record) -> Iterator[Item]:
     yield from overview.reading
     if record.hypotheses:
         yield Question("Summary of findings" if genre(record) == "Report of results" else "The hypotheses", level=2)
-        yield overview.table
-        yield from overview.footnotes
+        # The notes of a table that may run on come first, so that page one stands alone.
+        is_long = len(record.hypotheses) > _ROWS_ON_PAGE_ONE
+        yield from [*overview.footnotes, overview.table] if is_long else [overview.table, *overview.footnotes]
 
     for position, hypothesis in enumerate(record.hypotheses):
         presented = presenter.present_hypothesis(record, hypothesis)

@@ -206,6 +206,8 @@ def footnotes(record: Record) -> list[Block]:
         can_rehearse(one) and one.effect_prior for one in rehearsed
     ):
         notes.append("The ceiling is the limit whatever effect was expected.")
+    if any(one.result and evidence(assessment_of(one.result)).startswith("At best") for one in record.hypotheses):
+        notes.append("“At best” grades the best case for the evidence, in Goodman’s words.")
     if any(is_derived(one["data"]) for one in results):
         notes.append("A derived p comes from the interval, standard error or test statistic, and is the one used.")
     if any(one.result and has_log_se(assessment_of(one.result)) for one in record.hypotheses):

@@ -61,7 +61,9 @@ def _prior(hypothesis: Hypothesis) -> Cell:
     if hypothesis.claim and stated and stated != hypothesis.prior:
         notes.append(f"capped from {numbers.stated_percent(stated)}")
     if amendment_effect(hypothesis):
-        notes.append("amended")
+        counted, latest = hypothesis.counted.fields, hypothesis.latest.fields
+        is_latest = all(counted[name] == latest[name] for name in ("prior", "effect_prior"))
+        notes.append("as amended" if is_latest else "before amendment")
     return prior_cell(hypothesis.claim, "; ".join(notes))
 
 

@@ -1,11 +1,13 @@
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
+from audit import triggers
 from registry.actions.drafting import change_draft
 from registry.actions.erasure import close_account
-from registry.errors import Forbidden
+from registry.errors import Conflict, Forbidden
 from registry.permissions import ANYONE, access_to
 from reports import cache
 from reports.models import Report
@@ -88,7 +90,14 @@ def test_an_erased_name_is_neither_served_nor_kept(owner, sealed):
     assert [report.paper for report in Report.objects.all()] == ["a4"]
 
 
-def test_an_upgrade_retires_every_report(sealed, monkeypatch):
+def test_a_record_that_differs_from_its_log_is_not_printed(sealed):
+    with triggers.lifted(), connection.cursor() as cursor:
+        cursor.execute("UPDATE registry_hypothesis SET statement = 'Edited'")
+    with pytest.raises(Conflict, match="differs from what was logged"):
+        get(sealed)
+
+
+def test_an_upgrade_retires_every_report(sealed):
     get(sealed)
     Report.objects.update(renderer="earlier", content=b"stale")
     assert get(sealed).startswith(b"%PDF")

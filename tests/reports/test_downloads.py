@@ -58,9 +58,7 @@ def test_a_citation_comes_in_three_styles_that_a_title_cannot_break(owner, fetch
     assert text.startswith("Test owner. 50% } of") and text.endswith(address)
     assert r"50\% \textbraceright{} of \textbackslash{}input" in bibtex and bibtex.count("{") == bibtex.count("}")
     lines = ris.split("\r\n")[:-1]
-    assert [line[:6] for line in lines] == [
-        f"{tag}  - " for tag in ["TY", "AU", "TI", "PY", "DA", "PB", "AN", "N1", "UR", "ER"]
-    ]
+    assert " ".join(line.partition("  - ")[0] for line in lines) == "TY AU TI PY DA PB AN N1 UR ER"
     assert text in unescape(client.get(f"/trials/{trial_id}/cite/").text)
 
 

@@ -102,7 +102,7 @@ WORDING = {
         ["Final, corrected"],
     ),
     cases.amended: (
-        ["Amending the prior mattered for H1", "From a prior of 30%", "1 of 2 reported", "Retired, with no result"],
+        ["Amending the prior mattered for H1", "30% before amendment", "1 of 2 reported", "Retired, with no result"],
         ["and a different verdict. The prior of version 1 counts.", "It still counts among the hypotheses."],
         [],
     ),
