@@ -82,7 +82,8 @@ def read_finding(reading: Reading, context: Context, target: Target) -> None:
     elif role and target.scale:
         _settle_scale(reading, role, target, doubtful=context.from_program, said=said)
     significance.settle_test(reading, target, remarks=remarks, said=said, from_program=context.from_program)
-    if not reading.asks("scale"):
+    # Without a scale, which only the calculator may lack, the width of an interval shows nothing.
+    if target.scale and not reading.asks("scale"):
         significance.settle_interval(reading, target, from_program=context.from_program)
     is_printed = "ci" in reading.fields and reading.answers.adjustment != "use_statistic"
     if said and is_printed and "ci_level" not in reading.cells:

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 import zlib
+from typing import Any
 from xml.parsers import expat
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
@@ -36,7 +37,7 @@ def workbook_sheets(data: bytes) -> list[Sheet]:
 
 
 def _read_sheet(book: CalamineWorkbook, name: str) -> Sheet:
-    values = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+    values: Any = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
         skip_empty_area=False, preserve_errors=True
     )
     rows = [

@@ -159,6 +159,12 @@ def test_hypotheses_are_read_as_people_write_them():
     ]
 
 
+def test_a_calculation_without_a_scale_is_not_asked_about_its_level():
+    table = opened("term,estimate,std.error,conf.low,conf.high\narm,0.698,0.0945,0.58,0.84", tables.CALCULATIONS)
+    [reading] = tables.read_calculations(table)
+    assert not reading.asks("ci_level")
+
+
 def _swollen():
     file = io.BytesIO(as_workbook(Table=[["hypothesis", "p"]]))
     with zipfile.ZipFile(file, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
