@@ -83,7 +83,7 @@ def test_an_invitation_goes_from_the_form_by_mail_through_sign_up_to_membership(
     assert f"next={link}" in newcomer.get(link).text
     account = {"name": "Newcomer", "email": "new@example.org", "password1": f.PASSWORD, "next": link}
     assert "Accept and join" in newcomer.post("/accounts/signup/", account, follow=True).text
-    assert "you are an analyst" in newcomer.post(link, {"accept": ""}, follow=True).text
+    assert "joined the trial as an analyst" in newcomer.post(link, {"accept": ""}, follow=True).text
     assert newcomer.get(link).status_code == 404
 
 
@@ -210,3 +210,15 @@ def test_staff_alone_hide_a_record_and_show_it_again(owner, sealed):
     assert "It names a patient" in hub and "Add a result" not in hub
     assert "No record is hidden" in staff.post(url, {"reason": "A mistake", "show": ""}, follow=True).text
     assert kinds(sealed, ANYONE) == ["sealed", "hidden", "hidden"]
+
+
+def test_on_a_public_site_an_invitation_outlasts_the_confirming_of_the_address(owner, draft, settings):
+    settings.IS_PUBLIC_SITE, settings.ACCOUNT_EMAIL_VERIFICATION, settings.SIGNUP = True, "mandatory", "invitation"
+    members.add_member(trial_id=draft, fields={"email": "new@example.org", "role": "editor"}, by=owner)
+    link, newcomer = re.search(r"/invitations/\S+/", Letter.objects.get().body)[0], Client()
+    account = {"name": "Newcomer", "email": "new@example.org", "password1": f.PASSWORD, "next": link}
+    newcomer.post("/accounts/signup/", account)
+    assert newcomer.post(link, {"accept": ""}).status_code == 403
+    confirming = re.search(r"/accounts/confirm-email/\S+/", Letter.objects.latest("pk").body)[0]
+    assert "invited to be an editor" in newcomer.post(confirming, follow=True).text
+    assert "joined the trial as an editor" in newcomer.post(link, {"accept": ""}, follow=True).text

@@ -1,7 +1,7 @@
 """What a team adds to the log besides plans and results: embargo changes, stopping, withdrawal and its decision."""
 
 import re
-from typing import Any
+from collections.abc import Callable
 
 from django import forms
 from django.db import transaction
@@ -13,8 +13,8 @@ from beforehand.pages.managing.frame import Desk, team_page
 from registry import policies
 from registry.actions import notices
 from registry.inputs.base import Fields
-from registry.models import Event
-from registry.permissions import find_trial, is_embargoed
+from registry.models import Event, Trial
+from registry.permissions import find_trial, is_embargoed, today
 from registry.reading import read_record
 from registry.record import Record
 from reports import dates, presenter
@@ -29,12 +29,13 @@ class FinalActForm(ReasonForm):
 
     understood = forms.BooleanField(error_messages={"required": "Tick the box to confirm that you mean this."})
 
-    def __init__(self, data: QueryDict | None, consequence: str) -> None:
+    def __init__(self, data: QueryDict | None, consequence: str, **implied: object) -> None:
         super().__init__(data)
+        self.implied = implied
         self.fields["understood"].label = f"I understand that {consequence}, and that this cannot be undone"
 
     def clean(self) -> Fields:
-        return {"reason": self.cleaned_data.get("reason")}
+        return {"reason": self.cleaned_data.get("reason"), **self.implied}
 
 
 class EmbargoForm(ReasonForm):
@@ -86,10 +87,23 @@ class DecisionForm(forms.Form):
         return list(dict.fromkeys(re.findall(r"[^\s,;]+", keys) if isinstance(keys, str) else keys))
 
 
+@transaction.atomic
+def _record_once(desk: Desk, form: forms.Form, action: Callable[..., Trial], kind: str, **stored_as: str) -> bool:
+    """Run the action, unless its latest event says the same: the form was then sent twice, as by a double click.
+
+    `stored_as` gives the fields that the event holds in another form than they are sent.
+    """
+    trial = find_trial(desk.trial.public_id, lock=True)
+    notices_so_far = Event.objects.filter(trial=trial, kind=kind).order_by("number").values_list("notice", flat=True)
+    if notices_so_far.last() == form.cleaned_data | stored_as:
+        return True
+    return attempt(form, action, **desk.acting) is not None
+
+
 @team_page("manage", "stop")
 def stop(desk: Desk) -> HttpResponse:
     form = FinalActForm(sent(desk.request), "stopping opens every interim result")
-    if attempt(form, notices.stop_trial, **desk.acting) or _repeats(desk, form, "stopped"):
+    if form.is_valid() and _record_once(desk, form, notices.stop_trial, "stopped"):
         return desk.done("The trial is recorded as stopped early. You can still add its final results.")
     return desk.render("stop", {"form": form})
 
@@ -97,45 +111,33 @@ def stop(desk: Desk) -> HttpResponse:
 @team_page("manage", "withdraw")
 def withdraw(desk: Desk) -> HttpResponse:
     form = FinalActForm(sent(desk.request), "the priors and results stay on the record")
-    if attempt(form, notices.withdraw_trial, **desk.acting) or _repeats(desk, form, "withdrawn"):
+    if form.is_valid() and _record_once(desk, form, notices.withdraw_trial, "withdrawn"):
         return desk.done("The trial is withdrawn.")
     return desk.render("withdraw", {"form": form})
 
 
 @team_page("manage", "annotate")
 def embargo(desk: Desk) -> HttpResponse:
-    trial, data = desk.trial, sent(desk.request)
-    if data is None:
+    trial = desk.trial
+    if desk.request.method != "POST":
         policies.check_embargo_can_change(trial)
-    form: forms.Form
     if "end" in desk.request.GET:
-        form = FinalActForm(data, "anyone will be able to read the whole record")
-        if attempt(form, _end_embargo, **desk.acting) or (not is_embargoed(trial) and _repeats(desk, form, "embargo")):
-            return desk.done("The embargo has ended, and the record is public.")
-        return desk.render("end_embargo", {"form": form})
-
-    form = EmbargoForm(data, initial={"embargo_until": trial.embargo_until})
-    if form.is_valid() and form.cleaned_data["embargo_until"] == trial.embargo_until and is_embargoed(trial):
-        return desk.done(f"The record becomes public on {dates.day(form.cleaned_data['embargo_until'])}.")
-    if attempt(form, notices.change_embargo, **desk.acting):
-        return desk.done(f"The record now becomes public on {dates.day(form.cleaned_data['embargo_until'])}.")
+        return _end_embargo(desk)
+    form = EmbargoForm(sent(desk.request), initial={"embargo_until": trial.embargo_until})
+    if form.is_valid():
+        day = form.cleaned_data["embargo_until"]
+        is_unchanged = day == trial.embargo_until and is_embargoed(trial)
+        if is_unchanged or _record_once(desk, form, notices.change_embargo, "embargo", embargo_until=day.isoformat()):
+            return desk.done(f"The record becomes public on {dates.day(day)}.")
     latest = trial.sealed_at and policies.years_after(trial.sealed_at.date(), policies.EMBARGO_YEARS)
     return desk.render("embargo", {"form": form, "latest": latest})
 
 
-def _end_embargo(*, fields: Fields, **acting: Any) -> object:
-    return notices.change_embargo(fields=fields | {"embargo_until": None}, **acting)
-
-
-def _latest_notice(desk: Desk, kind: str) -> Fields:
-    events = Event.objects.filter(trial=desk.trial, kind=kind).order_by("number")
-    return events.values_list("notice", flat=True).last() or {}
-
-
-def _repeats(desk: Desk, form: forms.Form, kind: str) -> bool:
-    """Whether the record refused a form only because it had been sent a moment before, as by a double click."""
-    is_complete = form.is_bound and not any(form.has_error(name) for name in form.fields)
-    return is_complete and _latest_notice(desk, kind).get("reason") == form.cleaned_data["reason"]
+def _end_embargo(desk: Desk) -> HttpResponse:
+    form = FinalActForm(sent(desk.request), "anyone will be able to read the whole record", embargo_until=None)
+    if form.is_valid() and _record_once(desk, form, notices.change_embargo, "embargo", embargo_until=str(today())):
+        return desk.done("The embargo has ended, and the record is public.")
+    return desk.render("end_embargo", {"form": form})
 
 
 @team_page("edit", "annotate")
@@ -144,14 +146,6 @@ def decide(desk: Desk) -> HttpResponse:
     form = DecisionForm(sent(desk.request), record)
     if not form.is_bound:
         policies.check_has_outcome(desk.trial)
-    if form.is_valid() and _decide_once(desk, form):
+    elif form.is_valid() and _record_once(desk, form, notices.record_decision, "decided"):
         return desk.done("The decision is recorded, and is now part of the report.")
     return desk.render("decide", {"form": form, "earlier": presenter.interpretation(record)})
-
-
-@transaction.atomic
-def _decide_once(desk: Desk, form: DecisionForm) -> bool:
-    # The record takes any number of decisions, so a double click has to be caught before the action, under its lock.
-    find_trial(desk.trial.public_id, lock=True)
-    is_repeat = _latest_notice(desk, "decided") == form.cleaned_data
-    return is_repeat or bool(attempt(form, notices.record_decision, **desk.acting))
