@@ -4,20 +4,21 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from calculations import Claim, rehearse
 from calculations.elicitation import Fit
 from calculations.timing import prior_used, which_counts
 from registry.declarations import LOWERED_BECAUSE
 from registry.inputs.base import Fields
 from registry.panels import OpenPanel
 from registry.record import Hypothesis
-from reports import charts, numbers
-from reports.blocks import Block, Cell, Column, Figure, Table, Text
+from reports import charts, figures, numbers
+from reports.blocks import Block, Cell, Column, Details, Figure, Table, Text, illustrated
 from reports.presenter.terms import assessment_of, prior_cell, voice_of
+from reports.rehearsal import rehearsal
 from reports.trail import some_keys
-from reports.wording import TIMINGS, brief, result_text
-from reports.wording.terms import CHOSEN_AFTER, listed
+from reports.wording import TIMINGS, Voice, result_text, summary
+from reports.wording.terms import ASSUMPTION, CHOSEN_AFTER, listed
 
-_NAMED_SINGLY = 3
 _OF_MANY = {
     "prospective": "{} will be prospective, and their priors will count.",
     "blinded": "{} will be blinded, and their priors will count.",
@@ -61,14 +62,36 @@ def fit_blocks(fit: Fit) -> list[Block]:
     return [*warnings, Text(f"The normal curve nearest to your three numbers has {fitted} in their place.", "note")]
 
 
-def earlier_reading(hypothesis: Hypothesis) -> str:
-    """What a linked hypothesis started from and found."""
+def bounds_explained() -> Details:
+    bound = f"The bound is the most that the probability could be after that result, supposing that {ASSUMPTION}."
+    ceiling = "The ceiling is the most that it could be whatever effect was expected. The truth may be far below both."
+    return Details("What are the bound and the ceiling?", [Text(f"{bound} {ceiling}", "note")])
+
+
+def costs_blocks(claim: Claim, concerns: str) -> list[Block]:
+    """The rehearsal, with the threshold drawn in place of the curve over all priors."""
+    blocks = rehearsal(claim, concerns)
+    if not blocks or not isinstance(figure := blocks[0], Figure):
+        return blocks
+    [usual] = rehearse(claim, [0.05])
+    if chart := figures.threshold(usual, Voice(concerns)):
+        chart.title = "What p = 0.05 would allow"
+    return [*illustrated("", chart, []), *figure.beside]
+
+
+def earlier_result(hypothesis: Hypothesis) -> str:
+    """What another record's hypothesis started from and found."""
     cell, voice = prior_cell(hypothesis.claim), voice_of(hypothesis)
     prior = f"Prior: {voice.flagged(', '.join(filter(None, [cell.text.lower(), cell.note])))}."
     if hypothesis.result is None:
         return f"{prior} No result yet."
-    assessment = assessment_of(hypothesis.result)
-    return f"{prior} Result: {result_text(assessment['data'])}. {brief(assessment, voice)}"
+    return f"{prior} Result: {result_text(assessment_of(hypothesis.result)['data'])}."
+
+
+def earlier_reading(hypothesis: Hypothesis) -> str:
+    if hypothesis.result is None:
+        return ""
+    return summary(assessment_of(hypothesis.result), hypothesis.counted.fields["concerns"], hypothesis.timing)
 
 
 def revealed_panel(panel: OpenPanel) -> list[Block]:
@@ -114,6 +137,15 @@ def amendment_outlook(best: str, because: str | None) -> str:
     )
 
 
+def hindsight_warning(because: str) -> str:
+    """For a hypothesis that can be sealed only as unblinded."""
+    return (
+        f"This can be sealed only as “unblinded”, because {LOWERED_BECAUSE[because]}. A hypothesis that does not cite "
+        "the protocol that named it will be post hoc: its prior will be capped at 1%, and any prior on the effect "
+        "ignored."
+    )
+
+
 def what_will_count(sealed: Mapping[str, Hypothesis], changed: Mapping[str, Fields], data_seen: str) -> list[str]:
     """What sealing these new and changed hypotheses with this effective declaration would mean for their priors."""
     kinds: dict[str, dict[str, str]] = {}
@@ -124,9 +156,7 @@ def what_will_count(sealed: Mapping[str, Hypothesis], changed: Mapping[str, Fiel
     return [
         sentence
         for kind, singly in kinds.items()
-        for sentence in (
-            singly.values() if len(singly) <= _NAMED_SINGLY else [_OF_MANY[kind].format(some_keys(list(singly)))]
-        )
+        for sentence in (singly.values() if len(singly) == 1 else [_OF_MANY[kind].format(some_keys(list(singly)))])
     ]
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from django.db import transaction
 
 from accounts import mail
+from accounts.models import User
 from calculations import pool_priors
 from registry import permissions, secret_links
 from registry.actions.drafting import open_plan, save_plan
@@ -15,7 +16,7 @@ from registry.actions.steps import note
 from registry.errors import Conflict, NotFound
 from registry.inputs.base import Fields, parse, refuse_if
 from registry.inputs.hypothesis import faults_in_numbers, patched
-from registry.inputs.panel import AnswerInput, PanelInput
+from registry.inputs.panel import AnswerInput, PanelInput, RenewalInput
 from registry.models import Panel, Panellist, Trial
 from registry.panels import find_expert
 from registry.permissions import Viewer
@@ -54,14 +55,35 @@ def open_panel(*, trial_id: str, key: str, fields: object, by: Viewer) -> list[t
         expert = panel.panellists.create(name=each.name, weight=each.weight, token_hash=secret_links.digest(token))
         seats.append((expert, token))
         if each.email:
-            body = (
-                f"{user.name or 'A researcher'} asks how likely you think this is:\n\n{panel.question}\n\n"
-                f"You need no account. This link is yours alone:\n{secret_links.address('panel', token)}\n"
-            )
-            to = clean_email(each.email, f"/panellists/{index}/email")
-            mail.queue(to=to, subject="Your opinion is asked before a trial", body=body)
+            _invite(clean_email(each.email, f"/panellists/{index}/email"), panel, token, user)
     note(trial, user, "panel_opened", panel=panel.pk)
     return seats
+
+
+def _invite(to: str, panel: Panel, token: str, by: User) -> None:
+    body = (
+        f"{by.name or 'A researcher'} asks how likely you think this is:\n\n{panel.question}\n\n"
+        f"You need no account. This link is yours alone:\n{secret_links.address('panel', token)}\n"
+    )
+    mail.queue(to=to, subject="Your opinion is asked before a trial", body=body)
+
+
+@transaction.atomic
+def renew_link(*, trial_id: str, key: str, seat: int, fields: object, by: Viewer) -> tuple[Panellist, str]:
+    """A new token in place of a lost one. Not once the expert has answered, since a link shows its answer."""
+    trial, _, user = open_plan(trial_id, by)
+    panel, sent = _unrevealed(trial, key), parse(RenewalInput, fields)
+    if (expert := panel.panellists.filter(pk=seat).first()) is None:
+        raise NotFound("This panel has no such expert.")
+    if expert.prior is not None:
+        raise Conflict("This expert has answered, so their link cannot be replaced.")
+    token = secret_links.new_token()
+    expert.token_hash = secret_links.digest(token)
+    expert.save()
+    if sent.email:
+        _invite(clean_email(sent.email, "/email"), panel, token, user)
+    note(trial, user, "panel_link_renewed", panel=panel.pk)
+    return expert, token
 
 
 def _locked_expert(token: str) -> Panellist:

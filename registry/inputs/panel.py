@@ -20,6 +20,10 @@ class PanelInput(Input):
     panellists: Annotated[list[PanellistInput], Field(min_length=2, max_length=30)]
 
 
+class RenewalInput(Input):
+    email: Email | None = Field(None, description="If given, the new link is mailed there. It is not kept.")
+
+
 class AnswerInput(Input):
     prior: float = Field(description="The probability that the hypothesis is true.")
     reason: RequiredText

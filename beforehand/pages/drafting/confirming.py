@@ -23,7 +23,7 @@ class Question:
 def confirm(desk: Desk, question: Question, stamp: str, act: Callable[[], object], then: str) -> HttpResponse:
     """`stamp` stands for what would be lost, so that a colleague's newer work is not thrown away unseen."""
     request = desk.request
-    if request.POST.get("stamp") == stamp and "preview" not in request.POST:
+    if request.POST.get("stamp") == stamp:
         act()
         messages.success(request, question.done)
         return redirect(then)

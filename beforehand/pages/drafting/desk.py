@@ -7,7 +7,7 @@ from typing import Any
 
 from django.contrib.auth.views import redirect_to_login
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods
@@ -21,7 +21,7 @@ from registry.inputs.base import Fields, field_at
 from registry.models import Trial
 from registry.permissions import Access
 from registry.plan_checks import Checker
-from reports.drafting import amendment_outlook
+from reports.drafting import amendment_outlook, hindsight_warning
 
 # A hypothesis's pages, in order: the last step of the address, and the name.
 SECTIONS = {
@@ -86,6 +86,11 @@ class Desk:
     def outlook(self) -> str:
         return amendment_outlook(*self.best_declaration) if self.is_amendment else ""
 
+    @property
+    def hindsight(self) -> str:
+        best, because = self.best_declaration
+        return hindsight_warning(because) if best == "unblinded" and because else ""
+
     def hypothesis(self, key: str) -> Fields:
         if key not in self.plan.hypotheses:
             raise NotFound("This trial has no hypothesis with that key. A colleague may have removed it.")
@@ -104,7 +109,11 @@ class Desk:
 
     def hypothesis_page(self, template: str, key: str, section: str, **context: Any) -> HttpResponse:
         tabs = [(self.url_of(key, each), name, each == section) for each, name in SECTIONS.items()]
-        about = {"hypothesis": self.hypothesis(key), "is_sealed": key in self.plan.sealed_rows}
+        about: dict[str, Any] = {"hypothesis": self.hypothesis(key), "is_sealed": key in self.plan.sealed_rows}
+        keys = list(self.plan.hypotheses)
+        at = keys.index(key)
+        beside = {"prev": keys[max(at - 1, 0) : at], "next": keys[at + 1 : at + 2]}
+        about["neighbours"] = [(rel, other, self.url_of(other, section)) for rel in beside for other in beside[rel]]
         return self.page(template, tabs=tabs, section_name=SECTIONS[section], **about, **context)
 
 
@@ -121,7 +130,7 @@ def at_desk(view: Callable[..., HttpResponse], *, to_edit: bool = True) -> Calla
 
     @wraps(view)
     @require_http_methods(["GET", "HEAD", "POST"])
-    def guarded(request: HttpRequest, trial_id: str, **address: str) -> HttpResponse:
+    def guarded(request: HttpRequest, trial_id: str, **address: object) -> HttpResponse:
         if not request.user.is_authenticated:
             return ask_to_sign_in(request)
         if request.method != "POST":
@@ -143,5 +152,11 @@ def ask_to_sign_in(request: HttpRequest, route: str = "account_login") -> HttpRe
     return redirect_to_login(request.get_full_path(), route)
 
 
-def posted(request: HttpRequest) -> Any:
-    return request.POST if request.method == "POST" else None
+def posted(request: HttpRequest) -> QueryDict | None:
+    if request.method != "POST":
+        return None
+    data = request.POST.copy()
+    if is_live(request) and "preview" in data:
+        # A preview is of all that is on the screen, whatever has been saved since, and by whom.
+        data.pop("seen", None)
+    return data

@@ -19,6 +19,7 @@ from reports.drafting import prior_as_frequency
 _CLASH = (
     "Someone else changed this while you were editing. Their version is above. Save again to replace it with yours."
 )
+_SEALED_MEANWHILE = "The plan was sealed while you were editing. To start an amendment with these answers, save again."
 _NEW_FOOTING = "Someone else changed what this hypothesis claims. Check that your answers still fit, then save again."
 
 
@@ -30,7 +31,10 @@ def edit(
     if not form.is_bound or "preview" in request.POST:
         return previewed(request, form, page)
     stored, theirs = form.stored, []
-    if form.is_valid():
+    preview = {} if is_live(request) else preview_of(form)
+    if request.POST.get("version", str(desk.trial.version)) != str(desk.trial.version):
+        form.add_error(None, _SEALED_MEANWHILE)
+    elif form.is_valid():
         theirs = _clashes(form)
     if not form.errors and form.change:
         try:
@@ -42,7 +46,7 @@ def edit(
         return render(request, "drafting/saved.html", {"form": form, "seen": seen, "theirs": theirs})
     if form.errors:
         form.acknowledged = bool(theirs)
-        return page(theirs=theirs, **preview_of(form))
+        return page(theirs=theirs, **preview)
     return redirect(desk.url if "leave" in request.POST else then)
 
 

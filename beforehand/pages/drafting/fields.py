@@ -11,6 +11,8 @@ from django import forms
 from beforehand.pages.forms import NumberInput, hinted
 from registry.importers.tables.numbers import Ambiguous, Notation
 
+MOST_LINES = 100
+
 _NOTATION = Notation(decimal=".")
 _DAY_SPELLINGS = ("%Y %m %d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
 _MONTH_SPELLINGS = ("%Y %m", "%m %Y", "%B %Y", "%b %Y")
@@ -47,6 +49,12 @@ class Typed(forms.CharField):
         return str(value)
 
 
+def shown_while_filled(field: Typed) -> Typed:
+    """A stylesheet can tell an empty field only by whether its placeholder is showing."""
+    field.widget.attrs["placeholder"] = " "
+    return field
+
+
 class Line(Typed):
     widget = forms.TextInput({"dir": "auto"})
 
@@ -60,7 +68,10 @@ class Lines(Prose):
     """A list, with an entry on each line."""
 
     def read(self, text: str) -> list[str]:
-        return [line.strip() for line in text.split("\n") if line.strip()]
+        lines = [line.strip() for line in text.split("\n") if line.strip()]
+        if len(lines) > MOST_LINES:
+            raise forms.ValidationError(f"Give at most {MOST_LINES} lines. This has {len(lines):,}.")
+        return lines
 
     def show(self, value: list[str]) -> str:
         return "\n".join(" ".join(entry.splitlines()) for entry in value)
@@ -112,7 +123,8 @@ class DayOrMonth(Typed):
     widget = forms.TextInput({"class": "input--medium"})
 
     def read(self, text: str) -> str:
-        words = " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text[:40])))
+        plain = re.sub(r"(?<=\d)(st|nd|rd|th)\b|(?<=sep)t\b", "", text[:100].lower())
+        words = " ".join(re.findall(r"\d+|[^\W\d_]+", plain))
         days = _dates_spelt(words, (*_DAY_SPELLINGS, "%d %m %Y", "%m %d %Y"))
         if len(days) > 1:
             either = " or ".join(f"{day.day} {day:%B %Y}" for day in sorted(days))

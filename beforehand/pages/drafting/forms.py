@@ -15,6 +15,7 @@ from beforehand.pages.drafting.fields import (
     Prose,
     dropdown,
     radios,
+    shown_while_filled,
 )
 from beforehand.pages.drafting.merging import MergingForm
 from beforehand.pages.forms import NumberInput, add_faults
@@ -23,6 +24,7 @@ from registry.inputs.base import Fields, field_at, missing
 from registry.inputs.hypothesis import BLANK, FIXED, Consequences, faults_before_sealing, faults_in_numbers, whole
 from reports.blocks import Block
 from reports.diffs import PHASES, plan_facts
+from reports.drafting import bounds_explained
 from reports.presenter.terms import ROLES
 from reports.rehearsal import rehearsal
 
@@ -124,7 +126,8 @@ class HypothesisForm(MergingForm):
         """What the values imply."""
         if self.proposed["direction"] is None:
             return []
-        return rehearsal(claim, self.proposed["concerns"])
+        blocks = rehearsal(claim, self.proposed["concerns"])
+        return blocks and [*blocks, bounds_explained()]
 
 
 def laid_flat(hypothesis: Fields) -> Fields:
@@ -166,10 +169,8 @@ class PredictionForm(HypothesisForm):
         },
         required=True,
     )
-    margin = Number(
-        "Margin",
-        "For non-inferiority and equivalence: the worst effect you would accept, such as a ratio of 1.3 or a "
-        "difference of 2.",
+    margin = shown_while_filled(
+        Number("Margin", "The worst effect that you would accept, such as a ratio of 1.3 or a difference of 2.")
     )
 
 

@@ -17,7 +17,7 @@ from registry.errors import Invalid
 from registry.inputs.base import Fields
 from registry.permissions import ANYONE, accesses_to
 from registry.reading import read_records
-from reports.drafting import earlier_reading
+from reports.drafting import earlier_reading, earlier_result
 from reports.presenter.terms import excerpt
 
 TRIALS_OFFERED = 5
@@ -37,6 +37,7 @@ class Card(NamedTuple):
     use: str
     title: str = ""  # empty if the record is no longer public
     statement: str = ""
+    result: str = ""
     reading: str = ""
 
 
@@ -46,9 +47,8 @@ def linked_cards(desk: Desk, key: str) -> list[Card]:
         card = Card(link, USES[link["use"]][0])
         if found := desk.checker.linked.find(link):
             record, other = found
-            card = Card(
-                link, card.use, record.details["title"], other.counted.fields["statement"], earlier_reading(other)
-            )
+            about = record.details["title"], other.counted.fields["statement"]
+            card = Card(link, card.use, *about, earlier_result(other), earlier_reading(other))
         cards.append(card)
     return cards
 
@@ -76,7 +76,7 @@ def _candidates(query: str) -> dict[str, tuple[str, str]]:
             name = f"{each.key}: {excerpt(each.counted.fields['statement'], 200)}"
             options[f"{record.id}/{each.key}"] = (
                 name,
-                f"{excerpt(record.details['title'], 120)}. {earlier_reading(each)}",
+                f"{excerpt(record.details['title'], 120)}. {earlier_result(each)}",
             )
     return options
 

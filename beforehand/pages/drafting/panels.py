@@ -91,7 +91,7 @@ def panel(desk: Desk, key: str) -> HttpResponse:
                 (expert.name, each.get("email"), secret_links.address("panel", token))
                 for (expert, token), each in zip(seats, form.experts, strict=True)
             ]
-            return desk.hypothesis_page("panel_links", key, "panel/", links=links)
+            return _links_page(desk, key, links)
     can_open = bool(fields["statement"]) and fields["design"] == "superiority"
     return desk.hypothesis_page("panel_new", key, "panel/", form=form, can_open=can_open, most_rows=MOST_ROWS)
 
@@ -134,6 +134,33 @@ def cancel(desk: Desk, key: str) -> HttpResponse:
     )
     act = partial(panels.cancel_panel, key=key, **desk.acting)
     return confirm(desk, question, fingerprint(current.seats), act, desk.url_of(key, "panel/"))
+
+
+class RenewalForm(forms.Form):
+    email = Line(
+        "E-mail (optional)", "We send the new link there, and do not keep the address.", widget=forms.EmailInput()
+    )
+
+
+@at_desk
+def renew(desk: Desk, key: str, seat: int) -> HttpResponse:
+    form = RenewalForm(posted(desk.request))
+    if form.is_valid():
+        try:
+            expert, token = panels.renew_link(key=key, seat=seat, fields=form.cleaned_data, **desk.acting)
+        except Invalid as refusal:
+            add_faults(form, refusal.faults)
+        else:
+            links = [(expert.name, form.cleaned_data["email"], secret_links.address("panel", token))]
+            return _links_page(desk, key, links)
+    for each in _open_panel(desk, key).seats:
+        if each.id == seat:
+            return desk.hypothesis_page("panel_renew", key, "panel/", form=form, seat=each)
+    raise NotFound("This panel has no such expert.")
+
+
+def _links_page(desk: Desk, key: str, links: list[tuple[str, str | None, str]]) -> HttpResponse:
+    return desk.hypothesis_page("panel_links", key, "panel/", links=links, panel_url=desk.url_of(key, "panel/"))
 
 
 class AnswerForm(forms.Form):

@@ -15,7 +15,7 @@ from calculations.elicitation import USUAL_PROBABILITIES, Fit
 from calculations.scales import to_natural
 from registry.inputs.base import Fields
 from reports.blocks import Block, Text
-from reports.drafting import fit_blocks
+from reports.drafting import costs_blocks, fit_blocks
 from reports.presenter.terms import measure_of
 from reports.rehearsal import costs_before, describe_effect_prior
 
@@ -96,7 +96,10 @@ class QuantilesForm(EffectForm):
             for pointer, message in invalid.problems:
                 self.add_error(_QUANTILES[int(pointer[-1])] if pointer[-1].isdigit() else "middle", message)
             return {}
-        return {"effect_prior": self.fit["effect_prior"]}
+        # Nobody's belief has seventeen digits, and these two numbers will be read by everyone who reads the record.
+        decimals = 4 - math.floor(math.log10(self.fit["sd"]))
+        mean, sd = (round(number, decimals) + 0.0 for number in (self.fit["mean"], self.fit["sd"]))
+        return {"effect_prior": [{"weight": 1.0, "mean": mean, "sd": sd}]}
 
     def preview(self, claim: Claim) -> list[Block]:
         return [*super().preview(claim), *(fit_blocks(self.fit) if self.fit else [])]
@@ -163,11 +166,14 @@ class CostsForm(BeliefForm):
     before_preview = "Weigh the two errors to see how sure you would have to be, and what each p-value would allow."
 
     action = Prose("What would you do if you believed the hypothesis?", "Such as “Start phase III”.", rows=2)
-    false_positive = Prose("What if you did that, and it was false?", "The harm of a false positive, and who bears it.")
-    false_negative = Prose("What if you did not, and it was true?", "The harm of a false negative, and who bears it.")
+    false_positive = Prose("What if you acted, and it was false?", "The harm of a false positive, and who bears it.")
+    false_negative = Prose(
+        "What if you did not act, and it was true?", "The harm of a false negative, and who bears it."
+    )
     ratio = CostRatio(
         "One false positive is as bad as how many false negatives?",
-        "Such as 4. If a false negative is the worse, give a fraction, such as 1/4.",
+        "A false positive is acting on a false hypothesis. Give a number such as 4, or a fraction such as 1/4 if "
+        "failing to act on a true one is worse.",
     )
 
     def texts(self) -> dict[str, Any]:
@@ -185,4 +191,7 @@ class CostsForm(BeliefForm):
         return dict(zip(_COSTS, (float(unit * max(ratio, 1)), float(unit * max(1 / ratio, 1))), strict=True))
 
     def preview(self, claim: Claim) -> list[Block]:
-        return [Text(costs_before(claim).text, "lead"), *super().preview(claim)] if claim.costs else []
+        if not claim.costs:
+            return []
+        rehearsed = costs_blocks(claim, self.stored["concerns"]) if self.stored["direction"] else []
+        return [Text(costs_before(claim).text, "lead"), *rehearsed]

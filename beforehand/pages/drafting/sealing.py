@@ -1,5 +1,6 @@
 """Check your answers, and seal them: a first version or an amendment."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from django import forms
@@ -8,7 +9,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 
 from beforehand.pages.drafting.desk import SECTIONS, Desk, at_desk, posted, section_of
-from beforehand.pages.drafting.fields import DayOrMonth, Prose, radios
+from beforehand.pages.drafting.fields import DayOrMonth, Prose, radios, shown_while_filled
 from beforehand.pages.forms import add_faults
 from calculations import Claim, InvalidInput
 from registry import declarations
@@ -20,7 +21,7 @@ from registry.inputs.base import Fields
 from registry.panels import read_panels
 from registry.reading import read_record
 from reports import dates
-from reports.diffs import FIELD_NAMES, plan_facts, value_text, word_change
+from reports.diffs import FIELD_NAMES, WordedChange, plan_facts, value_text, word_change
 from reports.drafting import panel_facts, what_will_count
 from reports.numbers import count
 from reports.rehearsal import costs_before, effect_prior_sentence
@@ -78,7 +79,7 @@ class SealForm(DeclarationForm):
         required=True,
         error_messages={"required": "Choose when the record becomes public."},
     )
-    embargo_until = DayOrMonth("Day on which the embargo ends", "Such as 31 March 2029, and within ten years.")
+    embargo_until = shown_while_filled(DayOrMonth("Day on which the embargo ends", "Within ten years from today."))
 
     def __init__(self, desk: Desk, keys: list[str]) -> None:
         super().__init__(desk, keys)
@@ -111,11 +112,16 @@ def _answers(desk: Desk, fields: Fields) -> list[Answers]:
     return [Answers(name, desk.url_of(fields["key"], at), facts[at]) for at, name in SECTIONS.items() if at in facts]
 
 
+def _claim_of(fields: Fields) -> Claim | None:
+    try:
+        return Claim.from_fields(fields)
+    except InvalidInput:
+        return None
+
+
 def _explain(fields: Fields, facts: dict[str, list[tuple[str, str]]]) -> None:
     """A mean and an SD, or two costs, are not what their author typed, so each is also put back into words."""
-    try:
-        claim = Claim.from_fields(fields)
-    except InvalidInput:
+    if (claim := _claim_of(fields)) is None:
         return
     if claim.effect_prior and fields["direction"]:
         facts["effect/"].append(("In words", effect_prior_sentence(claim)))
@@ -167,14 +173,17 @@ def check(desk: Desk) -> HttpResponse:
     )
 
 
-def _changes(desk: Desk) -> list[tuple[str, str, list[Any]]]:
+def _changes(desk: Desk) -> list[tuple[str, str, list[WordedChange]]]:
     """A heading, where to change it, and the differences: for the trial, then for each sealed hypothesis."""
-    found: dict[str | None, list[Any]] = {}
+    found: dict[str | None, list[WordedChange]] = {}
     for change in pending_changes(desk.plan):
         if change.field not in ("hypothesis", "file"):
-            found.setdefault(change.key, []).append(word_change(change))
+            worded = replace(word_change(change), key=None)  # the heading names it
+            if change.key and change.field == "effect_prior" and (claim := _claim_of(desk.hypothesis(change.key))):
+                worded = replace(worded, note=effect_prior_sentence(claim) if claim.effect_prior else "")
+            found.setdefault(change.key, []).append(worded)
     return [
-        (key, desk.url_of(key, section_of(changes[0].field)), changes)
+        (f"Hypothesis {key}", desk.url_of(key, section_of(changes[0].field)), changes)
         if key
         else ("Trial details", f"{desk.url}details/", changes)
         for key, changes in found.items()

@@ -23,10 +23,10 @@ from beforehand.pages.forms import add_faults
 from registry import limits, permissions
 from registry.actions import drafting, files
 from registry.errors import Conflict, Fault, Invalid, TooLarge
-from registry.inputs.base import Fields
+from registry.inputs.base import Fields, field_at
 from registry.inputs.hypothesis import whole
 from registry.reading import read_record
-from reports.diffs import FILE_KINDS
+from reports.diffs import FIELD_NAMES, FILE_KINDS
 from reports.numbers import count, stated_percent
 
 HYPOTHESES_A_PAGE = 25
@@ -71,7 +71,9 @@ class Row(NamedTuple):
     url: str
     prior: str
     state: str  # sealed, retired, changed, retiring or new
-    faults: list[tuple[str, str]]  # the address at which to mend it, and the message
+    # Each with the address at which to mend it.
+    lacks: list[tuple[str, str]]
+    faults: list[tuple[str, str]]
 
 
 def _row(desk: Desk, key: str, faults: list[Fault]) -> Row:
@@ -84,7 +86,14 @@ def _row(desk: Desk, key: str, faults: list[Fault]) -> Row:
         state = "retiring" if fields["retired"] and not sealed["retired"] else "changed"
     prior = f"Prior {stated_percent(fields['prior'])}" if fields["prior"] else ""
     prior = prior or "Prior on the effect" * bool(fields["effect_prior"])
-    return Row(fields, desk.url_of(key), prior, state, [(desk.url_to_mend(key, each), each.detail) for each in faults])
+    row = Row(fields, desk.url_of(key), prior, state, [], [])
+    for fault in faults:
+        name, url = field_at(fault.pointer), desk.url_to_mend(key, fault)
+        if fields.get(name, "") is None:
+            row.lacks.append((url, FIELD_NAMES[name].lower()))
+        else:
+            row.faults.append((url, fault.detail))
+    return row
 
 
 @partial(at_desk, to_edit=False)
@@ -107,7 +116,7 @@ def draft(desk: Desk) -> HttpResponse:
         total=len(hypotheses),
         is_long=len(hypotheses) > HYPOTHESES_A_PAGE,
         unfinished=len(unfinished),
-        details_given=sum(value is not None for value in plan.details.values()) > 1,
+        details_given=sum(value is not None for value in plan.details.values()),
         details_changed=plan.details != plan.sealed_details,
         has_work=has_work,
         is_ready=bool(hypotheses) and has_work and not unfinished,

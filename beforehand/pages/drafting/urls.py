@@ -24,5 +24,6 @@ urlpatterns = [
     path(f"{_HYPOTHESIS}panel/", panels.panel, name="draft_panel"),
     path(f"{_HYPOTHESIS}panel/reveal/", panels.reveal, name="draft_panel_reveal"),
     path(f"{_HYPOTHESIS}panel/cancel/", panels.cancel, name="draft_panel_cancel"),
+    path(f"{_HYPOTHESIS}panel/experts/<int:seat>/", panels.renew, name="draft_panel_renew"),
     path("panel/<str:token>/", panels.expert, name="panel_expert"),
 ]

@@ -1,5 +1,11 @@
-// htmx saves the form as its user types. This keeps them from leaving before the last edit has been saved.
+// A double click would start two drafts, or replace the one page that shows a panel's links.
+let submittedAt = -Infinity;
+document.addEventListener("submit", (event) => {
+  if (event.timeStamp - submittedAt < 1000) event.preventDefault();
+  else submittedAt = event.timeStamp;
+});
 
+// htmx saves the form as its user types. This keeps them from leaving before the last edit has been saved.
 const saving = document.getElementById("saving");
 if (saving) {
   const editor = document.getElementById("editor");
@@ -14,7 +20,9 @@ if (saving) {
   saving.addEventListener("htmx:afterRequest", ({ detail }) => {
     if (!detail.successful) {
       const fault = Object.assign(document.createElement("span"), { className: "saving__fault" });
-      fault.textContent = "Not saved. Check that you are online and signed in, then use the Save button.";
+      fault.textContent = [404, 409].includes(detail.xhr.status)
+        ? "Not saved: this has been removed or closed. Copy what you typed before you leave."
+        : "Not saved. Check that you are online and signed in, then use the Save button.";
       saving.replaceChildren(fault);
     }
     const wasSaved = saving.querySelector("[data-saved]");

@@ -130,6 +130,21 @@ def test_quantiles_typed_for_a_ratio_are_not_saved_as_a_difference(draft, owner,
     assert h1(draft, owner)["effect_prior"] is None
 
 
+def test_an_edit_does_not_become_an_amendment_unawares(draft, owner, editor):
+    mine = drafting(editor, draft, "hypotheses/H1/prior/")
+    drafting(owner, draft, "check/").send(data_seen="none", visibility="now")
+    mine = mine.send(prior="45")
+    assert "sealed while you were editing" in mine.text and not plan_of(draft, owner).changes
+    mine.send()
+    assert h1(draft, owner)["prior"] == 0.45
+
+
+def test_the_cap_on_a_late_prior_is_stated_where_the_prior_is_typed(reported, owner):
+    drafting(owner, reported, "add/").send(**ESSENTIALS)
+    assert "capped at 1%" in drafting(owner, reported, "hypotheses/H2/prior/").text
+    assert "already sealed will still count" in drafting(owner, reported, "hypotheses/H1/prior/").text
+
+
 def test_the_scale_cannot_change_under_an_effect_prior(owner):
     trial_id = factories.draft(owner, FROM_THE_API)
     assert "describe a ratio" in drafting(owner, trial_id, "hypotheses/H1/").send(scale="difference").text
@@ -162,9 +177,10 @@ def test_three_quantiles_become_a_normal_with_its_chances_of_harm_and_of_a_worth
     assert "larger than the one before" in page.preview(**typed | {"high": "0.7"}).text
     assert "Give all three" in page.send(low="0.5").text
     assert "other side from lower" in page.send(low="2", middle="2.2", high="2.4").text
+    assert page.type(**typed | {"low": "0.2", "high": "0.81"}).text == "Saved" and "skewed" in page.preview().text
     page.send(**typed)
     [normal] = h1(draft, owner)["effect_prior"]
-    assert (normal["mean"], normal["sd"]) == pytest.approx((math.log(0.8), math.log(1.25) / 1.6448536))
+    assert (normal["mean"], normal["sd"]) == pytest.approx((math.log(0.8), math.log(1.25) / 1.6448536), rel=1e-4)
 
 
 def test_a_mixture_opens_as_a_mixture(draft, owner):

@@ -3,11 +3,12 @@ import re
 import pytest
 
 from registry.actions.drafting import save_hypothesis
-from registry.models import Trial
+from registry.models import Panellist, Trial
 from tests import factories
 from tests.factories import hypothesis, in_days, record
 from tests.pages.drafting.filling import drafting, plan_of, visit
 
+LINK = r"/panel/[\w-]{32}/"
 OPENLY = {"data_seen": "none", "visibility": "now"}
 
 
@@ -98,7 +99,7 @@ def test_an_amendment_can_be_discarded(sealed, owner):
 def open_panel(trial_id, owner):
     page = drafting(owner, trial_id, "hypotheses/H1/panel/")
     page = page.send(name_0="Expert A", name_2="Expert B", weight_2="3", name_3="Expert C", rule="linear")
-    return re.findall(r"/panel/[\w-]{32}/", page.text)
+    return re.findall(LINK, page.text)
 
 
 def test_a_panel_names_each_fault_on_its_own_row_and_can_grow(draft, owner):
@@ -139,3 +140,14 @@ def test_a_cancelled_panels_links_stop_working(draft, owner):
     link, *_ = open_panel(draft, owner)
     drafting(owner, draft, "hypotheses/H1/panel/cancel/").send()
     assert visit(None, link).status == 404
+
+
+def test_a_lost_link_is_replaced_only_until_it_would_show_an_answer(draft, owner):
+    lost, *_ = open_panel(draft, owner)
+    address = f"hypotheses/H1/panel/experts/{Panellist.objects.earliest('id').pk}/"
+    assert drafting(owner, draft, address).send(email="nonsense").status == 400
+    assert visit(None, lost).status == 200
+    [new] = re.findall(LINK, drafting(owner, draft, address).send().text)
+    assert visit(None, lost).status == 404
+    visit(None, new).send(prior="20", reason="Small pilot")
+    assert drafting(owner, draft, address).send().status == 409
