@@ -3,10 +3,11 @@
 Everything here follows from the record's own events, so it may be cached until the next one.
 """
 
-from typing import Any
+from typing import Any, cast
 
 import orjson
 
+from calculations import Assessment
 from registry.changes import Change, changes_by_version
 from registry.record import Entry, Event, Hypothesis, Record, Result
 from reports import wording
@@ -72,7 +73,7 @@ def result_json(result: Result, hypothesis: Hypothesis) -> Json:
     if combined and (pooled := combined["assessment"]):
         timing = "retrospective" if pooled["chosen_unblinded"] else hypothesis.timing
         combined = combined | {"assessment": pooled | {"summary": wording.summary(pooled, concerns, timing)}}
-    summary = wording.summary(result.assessment, concerns=concerns, timing=hypothesis.timing)
+    summary = wording.summary(cast(Assessment, result.assessment), concerns, hypothesis.timing)
     return {
         "id": result.id,
         **result.fields,

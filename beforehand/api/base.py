@@ -1,6 +1,6 @@
 """What every route shares: who is asking, which parameters it takes, and how it says no."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial, wraps
 from typing import Any
@@ -43,7 +43,7 @@ class ApiView(APIView):
     """Each handler is decorated with `operation`, and may use `self.viewer` and `self.query`."""
 
     authentication_classes = [BearerAuthentication]
-    parser_classes = [JsonParser]
+    parser_classes: Sequence[Any] = [JsonParser]
     permission_classes = ()  # the registry's actions decide
     renderer_classes = ()  # handlers return finished responses, so there is nothing to negotiate
 
@@ -71,7 +71,7 @@ class ApiView(APIView):
         access = access_to(self.trial_id, self.viewer)
         return join_trial(trial_id=access.trial.public_id, by=self.viewer) if awaits_joining(access) else access
 
-    def options(self, request: Request, *args: Any, **kwargs: Any) -> Any:
+    def options(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         return HttpResponse(status=204)
 
     def handle_exception(self, exc: Exception) -> Any:

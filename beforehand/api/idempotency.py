@@ -121,6 +121,6 @@ def _content(request: Request) -> Any:
     files = []
     for name, uploads in sorted(request.FILES.lists()):
         for upload in uploads:
-            files.append([name, hashlib.file_digest(upload.file, "sha256").hexdigest()])
+            files.append([name, hashlib.sha256(upload.read()).hexdigest()])
             upload.seek(0)
     return [sorted(request.POST.lists()), files]

@@ -48,6 +48,10 @@ class _Plain(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
 
+    def model_schema(self, schema: Any) -> Schema:
+        described = super().model_schema(schema)
+        return described | {"title": self.normalize_name(described["title"])}
+
     def default_schema(self, schema: Any) -> Schema:
         # In a change, leaving a field out keeps it and null clears it, so null is no default.
         described = super().default_schema(schema)
@@ -64,7 +68,7 @@ class OperationSchema(AutoSchema):
         self.registry = registry
         handler = getattr(self.view, method.lower())
         declared: Operation = handler.operation
-        described = {
+        described: Schema = {
             "operationId": re.sub(r"\W+", "_", declared.summary.lower().replace("'", "")).strip("_"),
             "summary": declared.summary,
             "tags": [getattr(self.view, "tag", None) or self.view.__module__.split(".")[2]],

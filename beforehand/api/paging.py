@@ -29,10 +29,6 @@ class Page(BaseModel, Generic[Row]):
     results: list[Row]
     next: str | None = Field(description="The address of the next page; null on the last.")
 
-    @classmethod
-    def model_parametrized_name(cls, params: tuple[type[Any], ...]) -> str:
-        return f"{params[0].__name__}Page"
-
 
 def page(request: Request, rows: Iterable[object], next_cursor: int | None) -> HttpResponse:
     return answer({"results": list(rows), "next": _address(request, next_cursor)})

@@ -92,7 +92,7 @@ class Files(DraftView):
         """A protocol or an analysis plan. The next seal fixes it by its digest."""
         if [(name, len(uploads)) for name, uploads in request.FILES.lists()] != [("file", 1)]:
             raise Invalid("Send one file, in the multipart field `file`.", "/file")
-        upload = request.FILES["file"]
+        [upload] = request.FILES.getlist("file")
         fields = {"name": upload.name} | {name: value for name, value in request.POST.items() if value}
         return answer(files.add_file(trial_id=trial_id, fields=fields, content=upload.read(), by=self.viewer), 201)
 
