@@ -7,7 +7,7 @@ from statistics import median
 import httpx
 import orjson
 
-from benchmarks.measuring import peak_megabytes_of_children, print_table, run_module, seconds, seed
+from benchmarks.measuring import print_table, run_module, seconds, seed
 from tests.servers import installation
 
 SIZES = (3, 50)
@@ -38,4 +38,4 @@ def run(folder: Path) -> None:
                 again = median(seconds(partial(_download, client, trial)) for trial in ids * 7)
                 rows.append([size, first * 1000, again * 1000, first / again, "20×"])
         print_table("A report asked for again", ["Hypotheses", "First (ms)", "Again (ms)", "Ratio", "Target"], rows)
-        print(f"\nThe server's largest process peaked at {peak_megabytes_of_children(server.popen.pid):.0f} MB.")
+        print(f"\nThe server's largest process peaked at {server.peak_megabytes():.0f} MB.")

@@ -107,8 +107,8 @@ def get_report(
 
     before_work()
     # A page can warn of a damaged record, but a PDF is passed on with the log's hashes as its warrant.
-    if trial.status != "draft" and integrity.check_trial(access):
-        raise Conflict("This record differs from what was logged, so no report is made. Its page says what differs.")
+    if trial.status != "draft" and (problems := integrity.check_trial(access)):
+        raise Conflict(f"This record differs from its log, so no report is made of it. {problems[0]}")
     record = record or read_record(access)
     size = _size(record)
     report = Report(

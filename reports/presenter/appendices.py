@@ -21,7 +21,7 @@ def identity(record: Record) -> str:
     """The line under the title."""
     details = record.details
     parts = [PHASES.get(details["phase"]), excerpt(details["sponsor"] or "", 120), *(details["outside_ids"] or ())[:4]]
-    return " · ".join(filter(None, [*parts, record.id and record.sealed_at and address(record)]))
+    return " · ".join(filter(None, [*parts, address(record) if record.id and record.sealed_at else ""]))
 
 
 def changes_to_the_plan(record: Record) -> list[Block]:

@@ -90,7 +90,7 @@ def _registered(hypothesis: Hypothesis) -> list[Block]:
     sides = "one" if fields["alpha_sides"] == 1 else "two"
     test = [
         fields["alpha"] and f"{sides}-sided α {numbers.stated_number(fields['alpha'])}",
-        fields["power"] and claim and f"power {numbers.stated_percent(fields['power'])}",
+        f"power {numbers.stated_percent(fields['power'])}" if fields["power"] and claim else "",
     ]
     protocol = fields["protocol"] if hypothesis.timing == "retrospective" else None
     rows = [

@@ -95,7 +95,7 @@ def _finding(record: Record, hypothesis: Hypothesis) -> list[Cell]:
     estimate = estimate_text(data, with_level=False)
     notes = [
         estimate and excerpt(measure_of(hypothesis.counted.fields) or "", 40),
-        result.look != "final" and look_phrase(result.look),
+        look_phrase(result.look) if result.look != "final" else "",
         result.fields["supersedes"] and "corrected",
     ]
     if len(estimate) > _LETTERS_AN_ESTIMATE:

@@ -93,7 +93,7 @@ def test_an_erased_name_is_neither_served_nor_kept(owner, sealed):
 def test_a_record_that_differs_from_its_log_is_not_printed(sealed):
     with triggers.lifted(), connection.cursor() as cursor:
         cursor.execute("UPDATE registry_hypothesis SET statement = 'Edited'")
-    with pytest.raises(Conflict, match="differs from what was logged"):
+    with pytest.raises(Conflict, match="differs from its log"):
         get(sealed)
 
 

@@ -1,9 +1,12 @@
+from collections.abc import Callable
+
+from django.http import HttpResponse
 from django.urls import path
 
 from beforehand.pages.downloads import views
 
 # Each is served to a session under /trials/ID/, and to a reviewer's link under /review/TOKEN/.
-_UNDER_EITHER = {
+_UNDER_EITHER: dict[str, tuple[str, Callable[..., HttpResponse]]] = {
     "report_pdf": ("report.pdf", views.report_pdf),
     "summary_csv": ("summary.csv", views.summary_csv),
     "chart_svg": ("charts/<str:hypothesis>/<slug:name>.svg", views.chart_svg),
