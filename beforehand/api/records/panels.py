@@ -10,14 +10,20 @@ from beforehand.api.records import examples
 from registry import secret_links
 from registry.actions import panels
 from registry.errors import NotFound
-from registry.inputs.panel import AnswerInput, PanelInput
+from registry.inputs.panel import AnswerInput, PanelInput, RenewalInput
+from registry.models import Panellist
 from registry.panels import OpenPanel, Question, read_panels, read_question
 
 
 class ExpertLink(BaseModel):
+    id: int
     name: str
     token: str
     url: str = Field(description="The expert's private page. It cannot be shown again.")
+
+
+def _link_json(expert: Panellist, token: str) -> dict[str, object]:
+    return {"id": expert.pk, "name": expert.name, "token": token, "url": secret_links.address("panel", token)}
 
 
 class PanelView(ApiView):
@@ -38,10 +44,7 @@ class Panel(PanelView):
     @operation("Open a panel", body=PanelInput, example=examples.PANEL, answers={201: list[ExpertLink]}, writes=True)
     def post(self, request: Request, trial_id: str, key: str) -> HttpResponse:
         seats = panels.open_panel(trial_id=trial_id, key=key, fields=request.data, by=self.viewer)
-        links = [
-            {"name": who.name, "token": token, "url": secret_links.address("panel", token)} for who, token in seats
-        ]
-        return answer(links, 201)
+        return answer([_link_json(*seat) for seat in seats], 201)
 
     @operation("Cancel a panel", answers={204: None}, writes=True)
     def delete(self, request: Request, trial_id: str, key: str) -> HttpResponse:
@@ -58,6 +61,14 @@ class Reveal(PanelView):
         panels.reveal_panel(trial_id=trial_id, key=key, by=self.viewer)
         # A rehearsal that showed the answers would let authors look, and then cancel the panel.
         return answer(unseen) if self.is_dry_run else self.panel_now(key)
+
+
+class Renewal(PanelView):
+    @operation("Renew an expert's link", body=RenewalInput, example={}, answers={201: ExpertLink}, writes=True)
+    def post(self, request: Request, trial_id: str, key: str, seat: int) -> HttpResponse:
+        """For one who has lost theirs and has not yet answered. The old link stops working."""
+        renewed = panels.renew_link(trial_id=trial_id, key=key, seat=seat, fields=request.data, by=self.viewer)
+        return answer(_link_json(*renewed), 201)
 
 
 class Expert(PanelView):

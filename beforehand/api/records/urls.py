@@ -23,6 +23,7 @@ _under_a_trial = [
     path("draft/hypotheses/<key>/", drafts.OneHypothesis.as_view(), name="hypothesis"),
     path("draft/hypotheses/<key>/panel/", panels.Panel.as_view(), name="panel"),
     path("draft/hypotheses/<key>/panel/reveal/", panels.Reveal.as_view(), name="reveal_panel"),
+    path("draft/hypotheses/<key>/panel/experts/<int:seat>/link/", panels.Renewal.as_view(), name="renew_link"),
     path("draft/files/", drafts.Files.as_view(), name="draft_files"),
     path("draft/files/<sha256>/", drafts.OneFile.as_view(), name="draft_file"),
     path("members/", people.Members.as_view(), name="members"),

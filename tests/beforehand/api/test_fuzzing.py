@@ -37,8 +37,7 @@ def real_ids(http):
     post(trial + "results/", examples.RESULT | {"hypothesis": "H2"})
     post(trial + "draft/hypotheses/", hypothesis("H3"))
     experts = post(trial + "draft/hypotheses/H3/panel/", examples.PANEL)
-    for expert in experts:
-        post(f"panel/{expert['token']}/", {"prior": 0.2, "reason": "Experience"})
+    post(f"panel/{experts[0]['token']}/", {"prior": 0.2, "reason": "Experience"})
     return {
         "draft": draft,
         "trial_id": sealed,
@@ -46,6 +45,7 @@ def real_ids(http):
         "hypothesis": "H2",
         "name": "priors",
         "number": 1,
+        "seat": experts[1]["id"],
         "token": experts[0]["token"],
         "sha256": post(trial + "draft/files/", data={"kind": "protocol"}, files={"file": b"words"})["sha256"],
         "member_id": http.get(trial + "members/").json()["results"][0]["id"],
@@ -95,7 +95,9 @@ def fuzz(operation, site, real_ids):
         statuses.append(response.status_code)
 
     send(
-        operation.Case(path_parameters=path, **({"body": example, "media_type": "application/json"} if example else {}))
+        operation.Case(
+            path_parameters=path, **({"body": example, "media_type": "application/json"} if example is not None else {})
+        )
     )
 
     @seed(EXAMPLES)

@@ -67,6 +67,8 @@ def test_an_amendment_can_be_built_piece_by_piece_with_a_file_and_a_panel(api, a
     anyone.get(f"trials/{sealed}/files/{file['sha256']}/", status=404)
 
     links = api.post(draft + "hypotheses/H2/panel/", examples.PANEL).data
+    lost, links[0] = links[0], api.post(draft + f"hypotheses/H2/panel/experts/{links[0]['id']}/link/", {}).data
+    anyone.get(f"panel/{lost['token']}/", status=404)
     for link, prior in zip(links, (0.2, 0.5), strict=True):
         anyone.post(f"panel/{link['token']}/", {"prior": prior, "reason": "Experience"})
     for unseen in api.get(draft + "hypotheses/H2/panel/"), api.post(draft + "hypotheses/H2/panel/reveal/?dry_run=true"):
