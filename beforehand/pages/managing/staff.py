@@ -25,9 +25,7 @@ def hide(request: HttpRequest, trial_id: str) -> HttpResponse:
     # The button says which was meant, so that sending the form twice cannot undo it.
     hidden = "hide" in request.POST if request.method == "POST" else not access.trial.hidden
     form = ReasonForm(sent(request))
-    form.fields[
-        "reason"
-    ].help_text = "It goes into the log under your name, and whoever can read the record’s trail sees it."
+    form.fields["reason"].help_text = "It goes into the record’s trail under your name, and cannot be edited later."
     is_repeat = form.is_valid() and access.trial.hidden == hidden
     if is_repeat or attempt(form, set_hidden, trial_id=trial_id, hidden=hidden, by=access.viewer) is not None:
         messages.success(request, f"Record {trial_id} is {'hidden' if hidden else 'shown again'}.")
