@@ -1,13 +1,12 @@
 """Tables of results and of hypotheses: reviewing them against a trial, and storing them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import count
 
 from registry import permissions, policies
 from registry.actions.drafting import save_hypotheses
 from registry.actions.results import Original, submit_results
-from registry.drafts import WorkingPlan, read_draft
+from registry.drafts import read_draft
 from registry.errors import Conflict, Fault, Invalid
 from registry.importers.questions import Interpretation, Target
 from registry.importers.tables import (
@@ -25,7 +24,7 @@ from registry.importers.tables import (
     usable_fields,
 )
 from registry.inputs.base import Fields, missing
-from registry.inputs.hypothesis import REQUIRED
+from registry.inputs.hypothesis import REQUIRED, faults_before_sealing
 from registry.inputs.result import FINAL
 from registry.permissions import Access, Viewer, access_to
 from registry.plan_checks import Checker, check_size
@@ -65,6 +64,11 @@ def targets_of(record: Record) -> dict[str, Target]:
 def awaited_targets(record: Record) -> list[Target]:
     targets = targets_of(record)
     return [targets[hypothesis.key] for hypothesis in record.awaited]
+
+
+def unfinished_hypotheses(access: Access) -> list[Fields]:
+    check_can_add_hypotheses(access)
+    return [fields for fields in read_draft(access).hypotheses.values() if faults_before_sealing(fields)]
 
 
 def rehearse(access: Access, readings: Sequence[Interpretation]) -> list[Submission]:
@@ -143,7 +147,7 @@ def review_hypotheses(access: Access, content: bytes, mapping: TableMapping) -> 
     readings = read_hypotheses(table)
     plan = read_draft(access)
     if not table.positions("key"):
-        for reading, key in zip(readings, _free_keys(plan), strict=False):
+        for reading, key in zip(readings, plan.free_keys(), strict=False):
             reading.fields.setdefault("key", key)
     ready = [reading for reading in readings if reading.ready]
     check_size(len(ready))
@@ -170,8 +174,3 @@ def upload_hypotheses(
     rows = usable_fields(review.table, review.readings)
     plan = save_hypotheses(trial_id=trial_id, rows=rows, by=by)
     return review, [plan.hypotheses[row["key"]] for row in rows]
-
-
-def _free_keys(plan: WorkingPlan) -> Iterator[str]:
-    taken = {key.casefold() for key in plan.hypotheses}
-    return (f"H{number}" for number in count(1) if f"h{number}" not in taken)

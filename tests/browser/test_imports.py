@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from tests import factories
 from tests.ctgov import NCT_ID, analysis, outcome, reply, study
 from tests.factories import hypothesis
-from tests.tables import SAMPLE_HYPOTHESES
+from tests.tables import SAMPLE_HYPOTHESES, as_workbook
 
 AS_PRINTED = "Treated against control: keep it"
 
@@ -82,6 +82,21 @@ def test_without_javascript_one_answer_serves_many_rows_and_pages_keep_their_cha
     press(page, "Previous")
     press(page, "Record these 45 results")
     assert [each["estimate"] for each in stored(trial).values()] == [0.8] * 44 + [1.25]
+
+
+def test_a_sheet_is_chosen_and_its_row_corrects_an_earlier_result(open_page, owner, sealed):
+    first, header = factories.report(sealed, owner), ["hypothesis", "p", "estimate"]
+    page = open_page(owner.user)
+    page.goto(f"/trials/{sealed}/results/upload/")
+    choose_file(page, "book.xlsx", as_workbook(Old=[header, ["H1", 0.5, 0.9]], New=[header, ["H1", 0.02, 0.8]]))
+    press(page, "Check the table")
+    page.get_by_label("New", exact=True).check()
+    press(page, "Apply")
+    page.get_by_label("Result that this corrects").fill(first.id)
+    page.get_by_label("Reason for the correction").fill("A slip")
+    press(page, "Update the reading")
+    press(page, "Record this result")
+    assert (stored(sealed)["H1"]["p"], stored(sealed)["H1"]["supersedes"]) == (0.02, first.id)
 
 
 def test_hypotheses_are_pasted_mended_and_saved_to_the_draft(open_page, owner, draft):

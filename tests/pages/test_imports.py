@@ -5,7 +5,10 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from registry.actions.ctgov import start_draft
+from registry.importers.ctgov.study import read_study
 from tests import factories
+from tests.ctgov import study
 
 TABLE = "hypothesis,p,estimate\nH1,0.05,0.8"
 
@@ -50,6 +53,19 @@ def test_one_who_may_not_submit_an_interim_row_is_told_before_recording(client, 
 def test_an_outsider_cannot_import(client, sealed, path):
     client.force_login(factories.person("outsider").user)
     assert client.post(f"/trials/{sealed}/{path}", {"pasted": TABLE}).status_code == 403
+
+
+def test_the_template_lists_a_draft_s_unfinished_hypotheses_to_its_editors_alone(client, owner):
+    trial = start_draft(study=read_study(study()), by=owner)[0].public_id
+    template = client.get(f"/hypotheses-template/?trial={trial}").content.decode("utf-8-sig")
+    filled = template.replace("any cause,,,ratio,", "any cause,30%,Phase II,ratio,lower")
+    assert filled != template
+    page = client.post(f"/trials/{trial}/draft/upload/", {"pasted": filled}).text
+    assert "1 ready" in page
+    assert "Changes the hypothesis that has this key" in page
+
+    client.force_login(factories.person("outsider").user)
+    assert client.get(f"/hypotheses-template/?trial={trial}").status_code == 404
 
 
 def test_the_number_of_queries_does_not_grow_with_the_rows(client, owner):

@@ -97,8 +97,9 @@ def results_template_file(request: HttpRequest, trial_id: str) -> HttpResponse:
 @login_required
 @require_GET
 def hypotheses_template_file(request: HttpRequest) -> HttpResponse:
-    extension = _extension(request)
-    return download(hypotheses_template(extension), f"hypotheses.{extension}", MEDIA_TYPES[extension])
+    extension, trial_id = _extension(request), request.GET.get("trial")
+    begun = uploads.unfinished_hypotheses(access_for(request, trial_id)) if trial_id else []
+    return download(hypotheses_template(extension, begun), f"hypotheses.{extension}", MEDIA_TYPES[extension])
 
 
 def _extension(request: HttpRequest) -> Format:

@@ -23,6 +23,7 @@ _LINES_A_ROW = 20  # room for empty rows, and for cells of several lines
 _ZIP = b"PK\x03\x04"
 _STREAM_SAMPLE_BYTES = 1 << 20
 _STREAM_SAMPLE_ROWS = 1_000
+_EXPORTED = {"hypothesis": "key", "prior_stated": "prior"}  # where our export is read as a table of hypotheses
 _WORD = re.compile(r"[^\W\d]{2}")
 _PROSE = re.compile(r"[^\W\d]{2}\W* | \W*[^\W\d]{2}|^[*†‡§#]+ ?\w")
 # Parts of headers that suggest a bearing on the reading, though not which.
@@ -191,7 +192,7 @@ def _settle_columns(
         unique = column.header and uses[column.header.casefold()] == 1
         column.name = column.header if unique else f"{column.header} ({place})" if column.header else place
         if is_our_export and not column.role:
-            column.role = "ignore"
+            column.role = _EXPORTED.get(column.header, "ignore") if "key" in vocabulary.roles else "ignore"
         elif not column.role:
             column.role = _role_by_values(column, [row.cells[column.position] for row in sample], vocabulary)
     by_name = {column.name.casefold(): column for column in columns}

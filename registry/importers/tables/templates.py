@@ -1,7 +1,7 @@
 """Empty tables to fill in, with the headers that need no mapping."""
 
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -16,6 +16,7 @@ MEDIA_TYPES = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
 _ROWS_TO_FILL = 1_000
+_ESSENTIALS = 6  # the columns of hypotheses from the key to the direction
 
 
 @dataclass(frozen=True)
@@ -71,8 +72,9 @@ def results_template(targets: Iterable[Target], extension: Format) -> bytes:
     return _write(RESULT_COLUMNS, [(target.key, target.statement) for target in targets], extension)
 
 
-def hypotheses_template(extension: Format) -> bytes:
-    return _write(HYPOTHESIS_COLUMNS, [], extension)
+def hypotheses_template(extension: Format, begun: Iterable[Mapping[str, object]] = ()) -> bytes:
+    rows = [[str(fields.get(column.name) or "") for column in HYPOTHESIS_COLUMNS[:_ESSENTIALS]] for fields in begun]
+    return _write(HYPOTHESIS_COLUMNS, rows, extension)
 
 
 def _write(columns: Sequence[TemplateColumn], rows: Sequence[Sequence[str]], extension: Format) -> bytes:

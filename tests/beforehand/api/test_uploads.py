@@ -146,6 +146,13 @@ def test_an_export_comes_back_in_unchanged(api, owner, trial, export):
         assert [row[name] for row in second] == [row[name] for row in first]
 
 
+def test_an_export_s_hypotheses_start_another_draft(api, owner, draft):
+    planned = hypothesis("Bleeds", concerns="harm", effect_prior=[{"weight": 1, "mean": -0.2, "sd": 0.1}])
+    exported = body(api.get(f"trials/{factories.sealed(owner, planned)}/export.csv"))
+    [saved] = upload(api, draft, exported, to="hypotheses").data
+    assert saved.items() >= planned.items()
+
+
 def filled_in(response, extension, fill):
     if extension == "csv":
         rows = [line.split(",") for line in body(response).decode("utf-8-sig").splitlines()]
