@@ -1,7 +1,6 @@
 """How every form is drawn, and how the registry's faults find their fields."""
 
 from collections.abc import Iterable, Mapping
-from decimal import Decimal
 from typing import Any
 
 from django import forms
@@ -35,27 +34,6 @@ class NumberInput(forms.TextInput):
 
     def get_context(self, name: str, value: Any, attrs: dict[str, Any] | None) -> dict[str, Any]:
         return super().get_context(name, value, attrs) | {"unit": self.unit}
-
-
-class ChanceField(forms.DecimalField):
-    """A percentage as typed, cleaned to a probability strictly between 0 and 1."""
-
-    widget = NumberInput(unit="%", slider=(1, 99, 1))
-    default_error_messages = dict.fromkeys(
-        ("required", "invalid"), "Give a percentage above 0 and below 100, such as 30."
-    )
-
-    def to_python(self, value: Any) -> Decimal | None:
-        # Below 100, a comma can only be a decimal point.
-        return super().to_python(str(value or "").strip().removesuffix("%").replace(",", "."))
-
-    def clean(self, value: Any) -> Any:
-        percentage = super().clean(value)
-        if percentage is None:
-            return None
-        if not (0 < percentage < 100 and 0 < (chance := float(percentage / 100)) < 1):
-            raise forms.ValidationError(self.error_messages["invalid"])
-        return chance
 
 
 def hinted(label: str, hint: str) -> str:

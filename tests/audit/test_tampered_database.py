@@ -123,6 +123,12 @@ def test_the_audit_and_the_trials_page_name_the_edit(trial, run_audit, client, s
     assert escape(words) in client.get(f"/trials/{trial}/").text
 
 
+def test_no_report_is_made_of_an_edited_record(trial, client):
+    tamper("UPDATE registry_hypothesis SET prior = 0.9")
+    response = client.get(f"/api/v1/trials/{trial}/report.pdf")
+    assert response.status_code == 409 and "the prior of H1 was edited" in response.text
+
+
 def test_an_untouched_database_passes(trial, owner, run_audit):
     factories.draft(owner)
     signer.rotate_key(reason="Routine", overlap=timedelta(0))

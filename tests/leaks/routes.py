@@ -2,10 +2,10 @@
 
 import json
 
-from registry.models import Panel
+from registry.models import Member, Panel, Panellist
 from tests import factories as make
 from tests.leaks.lines import apart, delete, fail, read, write
-from tests.leaks.world import ACCOUNTS, ANALYSTS, EDITORS, OUTSIDE_ID, OWNERS, SUBMITTERS
+from tests.leaks.world import ACCOUNTS, ANALYSTS, EDITORS, OUTSIDE_ID, OWNERS, SUBMITTERS, TOKENS
 
 STAFF, EXPERT = {"staff"}, {"panel expert"}
 REASON = {"reason": "A reason"}
@@ -49,6 +49,15 @@ def cancel_the_panel(world):
     Panel.objects.filter(key="H3").delete()
 
 
+def forget_the_answers(world):
+    Panellist.objects.update(prior=None, reason="")
+
+
+def add_a_second_owner(world):
+    """So that the first can leave."""
+    Member.objects.filter(pk=world.arguments["member_id"]).update(role="owner")
+
+
 def either(route, shows="", **options):
     """A page that is served both to a session and to a reviewer's link."""
     return [read(route, shows, **options), read(f"review_{route}", shows, **options)]
@@ -63,6 +72,7 @@ READING = [
     *either("trail", "plan name interim interimfile"),
     *either("trail_csv", "plan name interim interimfile"),
     *either("own_prior", "plan interim"),
+    *either("own_prior", "plan interim", is_live=True),
     *either("cite", "plan name"),
     *either("version", "plan name"),
     *either("version", number=3),
@@ -100,6 +110,7 @@ DRAFTING = [
     read("draft_panel"),
     write("draft_panel", EDITORS, {"name_0": "One", "name_1": "Two", "rule": "linear"}, key="H4"),
     write("draft_panel_reveal", EDITORS, {}),
+    write("draft_panel_renew", EDITORS, {}, first=forget_the_answers),
     write("draft_panel_cancel", EDITORS, {}),
     read("panel_expert", "title question answer"),
     write("panel_expert", EXPERT, {"prior": "40"}),
@@ -239,6 +250,7 @@ API_WRITES = [
     delete("api:draft_file", EDITORS, sha256="pending_sha256"),
     write("api:members", OWNERS, {"email": "new@example.org", "role": "owner"}),
     delete("api:member", OWNERS),
+    write("api:join", SUBMITTERS - TOKENS, {"accept": False}, first=add_a_second_owner),
     delete("api:invitation", OWNERS),
     fail("api:my_invitation", {"accept": True}),
     write("api:reviewer_links", EDITORS, {}),

@@ -2,7 +2,9 @@ import shutil
 from collections import defaultdict
 
 import pytest
+from django.db import transaction
 
+from registry.models import Member
 from tests.leaks.asking import Asker, all_routes
 from tests.leaks.lines import Line, read
 from tests.leaks.routes import TABLE
@@ -76,6 +78,20 @@ def judge(line, role, state, answer, dry_run):
         yield "cannot write"
     if state == line.when and answer.status == 200 and (missing := set(line.shows.split()) & allowed - answer.secrets):
         yield f"does not show {sorted(missing)}"
+
+
+def test_an_analyst_who_was_added_and_has_not_joined_is_shown_no_interim_result(db):
+    asker = Asker(build("public"))
+    pages = [line for line in TABLE if "interim" in line.shows and line.name in ("trial", "manage", "add_result")]
+    assert all("interim" in asker.ask(line, "analyst").secrets for line in pages)
+    Member.objects.filter(role="analyst").update(joined=False)
+    for line in TABLE:
+        if line.method == "GET" and "trial_id" in all_routes()[line.name].parameters and "pdf" not in line.name:
+            with transaction.atomic():
+                answer = asker.ask(line, "analyst")
+                transaction.set_rollback(True)
+            # Through the API, asking for the results is joining, and is stored as that.
+            assert answer.wrote or not answer.secrets & {"interim", "interimfile"}, line.name
 
 
 @pytest.mark.parametrize("state", STATES)

@@ -11,6 +11,7 @@ from registry.actions import drafting, files, members, notices, panels, sealing
 from registry.actions.erasure import close_account
 from registry.actions.results import Original, submit_results
 from registry.models import Event, Member
+from registry.panels import find_expert
 from registry.permissions import Viewer
 from reports import numbers
 from tests import factories as make
@@ -207,6 +208,7 @@ def _pending_work(trial_id, owner, world):
     world.traces["pending"] = [world.arguments["pending_sha256"]]
     ours, theirs = _ask_panel(trial_id, owner, "H3", "An expert", [marker("answer"), marker("otheranswer")])
     world.traces["token"].append(theirs)
+    world.arguments["seat"] = find_expert(theirs).pk
     return ours
 
 

@@ -25,7 +25,19 @@ def test_the_front_page_answers_without_javascript(client):
 
 @pytest.mark.django_db
 @pytest.mark.parametrize(
-    "query", ["prior=0", "prior=100", "prior=nan", "prior=1e-999", "prior=1e999999999", "prior=", "p=2", "p=x", "p=%00"]
+    "query",
+    [
+        "prior=0",
+        "prior=0.3",
+        "prior=100",
+        "prior=nan",
+        "prior=1e-999",
+        "prior=1e999999999",
+        "prior=",
+        "p=2",
+        "p=x",
+        "p=%00",
+    ],
 )
 def test_the_front_page_gives_no_number_for_bad_input(client, query):
     page = client.get(f"/?{query}").text

@@ -6,7 +6,8 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from accounts.rate_limits import spend
-from beforehand.pages.forms import ChanceField, NumberInput, add_faults
+from beforehand.pages.drafting.fields import Percent
+from beforehand.pages.forms import NumberInput, add_faults
 from calculations import Claim, Finding, InvalidInput, assess
 from registry.errors import Fault
 from reports import figures, wording
@@ -15,7 +16,9 @@ EXAMPLE = {"prior": "30", "p": "0.05"}
 
 
 class ExampleForm(forms.Form):
-    prior = ChanceField(label="The chance beforehand")
+    prior = Percent(
+        "The chance beforehand", required=True, error_messages={"required": "Give a percentage, such as 30."}
+    )
     p = forms.CharField(
         label="The trial’s two-sided p-value",
         max_length=40,

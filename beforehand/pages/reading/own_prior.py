@@ -9,9 +9,8 @@ from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
 
 from accounts.rate_limits import spend
-from beforehand.pages.drafting.fields import Number
+from beforehand.pages.drafting.fields import Number, Percent
 from beforehand.pages.drafting.prior_forms import quantiles_of
-from beforehand.pages.forms import ChanceField
 from beforehand.pages.reading.frame import Visit, record_page
 from calculations import InvalidInput
 from registry.record import Record
@@ -31,8 +30,11 @@ class OwnPriorForm(forms.Form):
     hypothesis = forms.ChoiceField(
         widget=forms.Select(_RELOAD), error_messages={"invalid_choice": "Choose one of this record’s hypotheses."}
     )
-    prior = ChanceField(
-        label="Your prior", help_text="Before this trial, how likely would you have thought the hypothesis to be true?"
+    prior = Percent(
+        "Your prior",
+        "Before this trial, how likely would you have thought the hypothesis to be true?",
+        required=True,
+        error_messages={"required": "Give a percentage, such as 30."},
     )
     low = Number("Low", "1 in 20 that it is lower", required=True, error_messages=_BOTH_ENDS)
     high = Number("High", "1 in 20 that it is higher", required=True, error_messages=_BOTH_ENDS)
