@@ -55,6 +55,12 @@ def prior_as_frequency(prior: float) -> Frequency:
     return Frequency(f"Of a million hypotheses as plausible as this one, fewer than 10 would be {rare}.", None)
 
 
+def prior_in_brief(fields: Fields) -> str:
+    if fields["prior"] is not None:
+        return f"Prior {numbers.stated_percent(fields['prior'])}"
+    return "Prior on the effect" if fields["effect_prior"] else ""
+
+
 def fit_blocks(fit: Fit) -> list[Block]:
     """The fitted quantiles, shown back to whoever gave the three."""
     fitted = listed([numbers.number(value) for value in fit["fitted"]])

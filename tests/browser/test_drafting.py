@@ -68,6 +68,9 @@ def test_a_researcher_builds_a_plan_that_is_saved_as_it_goes_then_seals_and_amen
     press(page, "Add the file")
     check_page(page, "files")
     follow(page, "Back to the draft")
+    follow(page, "Add a hypothesis")
+    check_page(page, "add")
+    follow(page, "Back to the draft")
     follow(page, "Copy H1")
     check_page(page, "copy")
     press(page, "Make the copy")
@@ -125,6 +128,27 @@ def test_a_researcher_builds_a_plan_that_is_saved_as_it_goes_then_seals_and_amen
     assert record(trial_id, owner).by_key["H1"].prior == 0.45
 
 
+def test_an_edit_undone_while_it_was_being_saved_is_undone_in_the_draft_too(open_page):
+    owner = factories.person("owner")
+    trial_id = factories.draft(owner)
+    page, held = open_page(owner.user), []
+    page.goto(f"/trials/{trial_id}/draft/details/")
+    page.route("**/details/", lambda route: held.append((route, route.fetch())), times=1)
+    page.get_by_label("Sponsor").fill("A mistake")
+    page.get_by_label("Sponsor").blur()
+    for _ in range(1000):
+        page.wait_for_timeout(20)
+        if held:
+            break
+    assert plan_of(trial_id, owner).details["sponsor"] == "A mistake"
+    page.get_by_label("Sponsor").fill("")
+    press(page, "Save the details")
+    route, answer = held[0]
+    route.fulfill(response=answer)
+    page.wait_for_url("**/draft/")
+    assert plan_of(trial_id, owner).details["sponsor"] is None
+
+
 def test_experts_answer_without_accounts_and_their_pool_becomes_the_prior(open_page, check_page):
     owner = factories.person("owner")
     trial_id = factories.draft(owner, hypothesis(outcome="Death from any cause"))
@@ -138,6 +162,10 @@ def test_experts_answer_without_accounts_and_their_pool_becomes_the_prior(open_p
     check_page(page, "panel-links")
     links = ["/panel/" + link.rpartition("/panel/")[2] for link in page.locator(".copy__text").all_inner_texts()]
 
+    follow(page, "I have sent the links")
+    follow(page, "Replace a lost link")
+    check_page(page, "panel-renew")
+
     for link, prior, javascript in zip(links, ("20", "60"), (True, False), strict=True):
         expert = open_page(javascript=javascript)
         expert.goto(link)
@@ -149,7 +177,7 @@ def test_experts_answer_without_accounts_and_their_pool_becomes_the_prior(open_p
         press(expert, "Send my answer")
         expect(expert.get_by_role("main")).to_contain_text("Your answer is saved")
 
-    follow(page, "I have sent the links")
+    follow(page, "No, go back")
     check_page(page, "panel-waiting")
     follow(page, "Close the panel and reveal")
     check_page(page, "confirm")

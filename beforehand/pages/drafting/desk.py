@@ -38,6 +38,7 @@ _SECTION_OF = {
     "consequences": "costs/",
     "links": "links/",
     "panel": "panel/",
+    "retired": "retire/",
 }
 
 

@@ -16,9 +16,7 @@ from registry.inputs.base import Fields
 from reports.diffs import FIELD_NAMES, value_text
 from reports.drafting import prior_as_frequency
 
-_CLASH = (
-    "Someone else changed this while you were editing. Their version is above. Save again to replace it with yours."
-)
+_CLASH = "Someone else changed this while you were editing. Read their version. To replace it, save again."
 _SEALED_MEANWHILE = "The plan was sealed while you were editing. To start an amendment with these answers, save again."
 _NEW_FOOTING = "Someone else changed what this hypothesis claims. Check that your answers still fit, then save again."
 

@@ -229,6 +229,7 @@ class ClaimForm(PredictionForm):
     )
 
     def adapt(self) -> None:
+        super().adapt()
         for name in FIXED if self.is_sealed else ():
             self.fields[name].disabled = True
 

@@ -70,13 +70,14 @@ def copy(desk: Desk, key: str) -> HttpResponse:
 def _settled(desk: Desk, key: str) -> dict[str, str]:
     """The fields that cannot be typed, each with the reason."""
     plan, panel = desk.plan, desk.checker.panels.get(key)
+    settled = {"design": "This hypothesis has a panel, which only a test of superiority takes."} if panel else {}
+    if panel and panel.pooled is not None:
+        settled["prior"] = "This is the panel’s pooled answer, and cannot be changed."
     carries = any(link["use"] == "carry_forward" for link in desk.hypothesis(key)["links"] or ())
     if carries and (key not in plan.sealed_rows or "links" in plan.changes.get(key, ())):
         reason = "Carried forward from an earlier trial. To change it, remove that link."
-        return {"prior": reason, "effect_prior": reason}
-    if panel and panel.pooled is not None:
-        return {"prior": "This is the panel’s pooled answer, and cannot be changed."}
-    return {}
+        settled |= {"prior": reason, "effect_prior": reason}
+    return settled
 
 
 def _edit(

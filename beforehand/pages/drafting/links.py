@@ -8,6 +8,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
+from accounts import rate_limits
 from beforehand.pages.drafting.desk import Desk, at_desk, posted
 from beforehand.pages.drafting.fields import radios
 from beforehand.pages.forms import add_faults
@@ -105,6 +106,8 @@ def links(desk: Desk, key: str) -> HttpResponse:
         done = "The link has been removed." + " The prior that it set is still there: check it." * was_carried
         return save([link for link in existing if _name(link) != gone], done)
     query = request.GET.get("q", "").strip()[:300]
+    if query and request.method != "POST":
+        rate_limits.spend("search", request)
     options = _candidates(query)
     form = LinkForm(desk, options)
     if form.is_valid():

@@ -93,8 +93,9 @@ class QuantilesForm(EffectForm):
         try:
             self.fit = fit_quantiles(self.stored["scale"], values)
         except InvalidInput as invalid:
+            out_of_order = "middle" if values[0] >= values[1] else "high"
             for pointer, message in invalid.problems:
-                self.add_error(_QUANTILES[int(pointer[-1])] if pointer[-1].isdigit() else "middle", message)
+                self.add_error(_QUANTILES[int(pointer[-1])] if pointer[-1].isdigit() else out_of_order, message)
             return {}
         # Nobody's belief has seventeen digits, and these two numbers will be read by everyone who reads the record.
         decimals = 4 - math.floor(math.log10(self.fit["sd"]))

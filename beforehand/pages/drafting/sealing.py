@@ -14,7 +14,7 @@ from beforehand.pages.forms import add_faults
 from calculations import Claim, InvalidInput
 from registry import declarations
 from registry.actions.sealing import seal_amendment, seal_trial
-from registry.changes import flat, pending_changes
+from registry.changes import pending_changes
 from registry.drafts import fingerprint
 from registry.errors import Forbidden, Invalid
 from registry.inputs.base import Fields
@@ -22,17 +22,19 @@ from registry.panels import read_panels
 from registry.reading import read_record
 from reports import dates
 from reports.diffs import FIELD_NAMES, WordedChange, plan_facts, value_text, word_change
-from reports.drafting import panel_facts, what_will_count
+from reports.drafting import panel_facts, prior_in_brief, what_will_count
 from reports.numbers import count
 from reports.rehearsal import costs_before, effect_prior_sentence
 
 MOST_PROBLEMS_LISTED = 20
 MOST_UNFOLDED = 10
+MOST_EXPLAINED = 50  # past this many, the numbers stand without a sentence each
 _DECLARATIONS = {
     "none": "None: no outcome data exist yet",
     "blinded": "Blinded: nobody signing has seen outcomes by arm",
     "unblinded": "Unblinded: outcomes by arm have been seen",
 }
+_SECTION_BY_LABEL = {label: section_of(name) for name, label in FIELD_NAMES.items()}
 _CHANGED = "The plan or the record changed after you opened this page, so nothing was sealed. Check it again below."
 
 
@@ -41,17 +43,18 @@ class DeclarationForm(forms.Form):
         super().__init__(posted(desk.request))
         sealed = read_record(desk.access).by_key if desk.is_amendment else {}
         changed = {key: desk.plan.hypotheses[key] for key in keys}
+        effective = {declared: declarations.lowered(declared, *desk.best_declaration) for declared in _DECLARATIONS}
+        outcomes = {seen: what_will_count(sealed, changed, seen) for seen, _ in effective.values()}
+        # Said once where the answer cannot change it, and otherwise beside each answer.
+        self.outcome = outcomes["unblinded"] if all(each == outcomes["unblinded"] for each in outcomes.values()) else []
         options = {}
-        for declared, name in _DECLARATIONS.items():
-            data_seen, because = declarations.lowered(declared, *desk.best_declaration)
-            said = what_will_count(sealed, changed, data_seen) or ["No prior changes."]
-            if because:
-                said.insert(0, f"Sealed as “{data_seen}” instead, because {declarations.LOWERED_BECAUSE[because]}.")
-            options[declared] = name, " ".join(said)
+        for declared, (seen, because) in effective.items():
+            said = [f"Sealed as “{seen}” instead, because {declarations.LOWERED_BECAUSE[because]}."] if because else []
+            options[declared] = _DECLARATIONS[declared], " ".join(said if self.outcome else said + outcomes[seen])
         self.fields["data_seen"] = radios(
             "What outcome data have been seen?",
             options,
-            "You sign this declaration, and it decides which prior counts.",
+            "You sign this declaration, and it is sealed with the plan.",
             required=True,
             error_messages={"required": "Declare what outcome data have been seen."},
         )
@@ -101,13 +104,11 @@ class Answers(NamedTuple):
     facts: list[tuple[str, str]]
 
 
-def _answers(desk: Desk, fields: Fields) -> list[Answers]:
-    given = flat(fields)
-    names = {label: name for name, label in FIELD_NAMES.items() if name in given}
+def _answers(desk: Desk, fields: Fields, *, explained: bool) -> list[Answers]:
     facts: dict[str, list[tuple[str, str]]] = {}
     for label, text in plan_facts(fields):
-        facts.setdefault(section_of(names[label]), []).append((label, text))
-    if "effect/" in facts or "costs/" in facts:
+        facts.setdefault(_SECTION_BY_LABEL[label], []).append((label, text))
+    if explained:
         _explain(fields, facts)
     return [Answers(name, desk.url_of(fields["key"], at), facts[at]) for at, name in SECTIONS.items() if at in facts]
 
@@ -163,7 +164,9 @@ def check(desk: Desk) -> HttpResponse:
         details=plan_facts(plan.details),
         files=[(file["sha256"], value_text("file", file)) for file in plan.files],
         changes=_changes(desk) if desk.is_amendment else [],
-        added=[(fields, _answers(desk, fields)) for fields in added],
+        added=[
+            (each, prior_in_brief(each), _answers(desk, each, explained=len(added) <= MOST_EXPLAINED)) for each in added
+        ],
         panels=[
             (key, desk.url_of(key, "panel/"), panel_facts(panel))
             for key, panel in read_panels(desk.access).items()
@@ -179,8 +182,9 @@ def _changes(desk: Desk) -> list[tuple[str, str, list[WordedChange]]]:
     for change in pending_changes(desk.plan):
         if change.field not in ("hypothesis", "file"):
             worded = replace(word_change(change), key=None)  # the heading names it
-            if change.key and change.field == "effect_prior" and (claim := _claim_of(desk.hypothesis(change.key))):
-                worded = replace(worded, note=effect_prior_sentence(claim) if claim.effect_prior else "")
+            is_explained = change.field == "effect_prior" and change.after and len(found) <= MOST_EXPLAINED
+            if is_explained and change.key and (claim := _claim_of(desk.hypothesis(change.key))):
+                worded = replace(worded, after=f"{worded.after}\n{effect_prior_sentence(claim)}")
             found.setdefault(change.key, []).append(worded)
     return [
         (f"Hypothesis {key}", desk.url_of(key, section_of(changes[0].field)), changes)

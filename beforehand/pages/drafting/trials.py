@@ -27,7 +27,8 @@ from registry.inputs.base import Fields, field_at
 from registry.inputs.hypothesis import whole
 from registry.reading import read_record
 from reports.diffs import FIELD_NAMES, FILE_KINDS
-from reports.numbers import count, stated_percent
+from reports.drafting import prior_in_brief
+from reports.numbers import count
 
 HYPOTHESES_A_PAGE = 25
 FIRST_KEY = "H1"
@@ -84,9 +85,7 @@ def _row(desk: Desk, key: str, faults: list[Fault]) -> Row:
         state = "retired" if fields["retired"] else "sealed"
     else:
         state = "retiring" if fields["retired"] and not sealed["retired"] else "changed"
-    prior = f"Prior {stated_percent(fields['prior'])}" if fields["prior"] else ""
-    prior = prior or "Prior on the effect" * bool(fields["effect_prior"])
-    row = Row(fields, desk.url_of(key), prior, state, [], [])
+    row = Row(fields, desk.url_of(key), prior_in_brief(fields), state, [], [])
     for fault in faults:
         name, url = field_at(fault.pointer), desk.url_to_mend(key, fault)
         if fields.get(name, "") is None:

@@ -1,6 +1,7 @@
 // A double click would start two drafts, or replace the one page that shows a panel's links.
 let submittedAt = -Infinity;
 document.addEventListener("submit", (event) => {
+  if (event.defaultPrevented) return;
   if (event.timeStamp - submittedAt < 1000) event.preventDefault();
   else submittedAt = event.timeStamp;
 });
@@ -9,14 +10,18 @@ document.addEventListener("submit", (event) => {
 const saving = document.getElementById("saving");
 if (saving) {
   const editor = document.getElementById("editor");
-  let edits = 0, sent = 0, saved = 0, destination = null;
+  let edits = 0, sent = 0, saved = 0, isBusy = false, whenIdle = null;
 
   editor.addEventListener("input", () => {
     edits += 1;
     if (saving.querySelector("[data-saved]")) saving.textContent = "Saving…";
   });
-  editor.addEventListener("submit", () => (saved = edits));
-  saving.addEventListener("htmx:beforeRequest", () => (sent = edits));
+
+  saving.addEventListener("htmx:beforeRequest", () => {
+    sent = edits;
+    isBusy = true;
+  });
+
   saving.addEventListener("htmx:afterRequest", ({ detail }) => {
     if (!detail.successful) {
       const fault = Object.assign(document.createElement("span"), { className: "saving__fault" });
@@ -25,20 +30,34 @@ if (saving) {
         : "Not saved. Check that you are online and signed in, then use the Save button.";
       saving.replaceChildren(fault);
     }
-    const wasSaved = saving.querySelector("[data-saved]");
-    if (wasSaved) saved = sent;
-    if (destination && (saved === edits || !wasSaved)) {
-      location.assign(destination);
-      destination = null;
-    }
+    if (saving.querySelector("[data-saved]")) saved = sent;
+    isBusy = false;
+    // By the next turn, htmx has started any save that was queued behind this one.
+    setTimeout(() => {
+      if (isBusy || !whenIdle) return;
+      const proceed = whenIdle;
+      whenIdle = null;
+      proceed();
+    });
+  });
+
+  // Each save's answer tells the form what is now stored. Sent without it, an edit could pass for no change.
+  editor.addEventListener("submit", (event) => {
+    if (isBusy) {
+      event.preventDefault();
+      whenIdle = () => editor.requestSubmit(event.submitter);
+    } else saved = edits;
   });
 
   document.addEventListener("click", (event) => {
     const link = event.target.closest("a[href]:not([href^='#'])");
     if (!link || saved === edits || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    destination = link.href;
+    whenIdle = () => location.assign(link.href);
     htmx.trigger(saving, "save");
   });
-  addEventListener("beforeunload", (event) => saved === edits || event.preventDefault());
+
+  addEventListener("beforeunload", (event) => {
+    if (saved !== edits) event.preventDefault();
+  });
 }
