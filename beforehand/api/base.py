@@ -143,11 +143,11 @@ def operation(
                 raise Invalid("This route takes no body. Send the request without one.")
             if form and not request.data:
                 raise Invalid("Attach the file in a multipart field called `file`.", "/file")
+            key = idempotency.key_of(request)
             if view.is_dry_run:
                 if view.trial_id and 204 not in answers:
                     view.access()  # joins for good, or the answer would be a way to see results without joining
                 return idempotency.rehearse(run)
-            key = request.META.get("HTTP_IDEMPOTENCY_KEY")
             return run() if key is None else idempotency.write_once(view, key, run)
 
         handle.operation = Operation(  # type: ignore[attr-defined]

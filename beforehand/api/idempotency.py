@@ -50,9 +50,14 @@ def rehearse(write: Callable[[], HttpResponse]) -> HttpResponse:
     return response
 
 
-def write_once(view: "ApiView", key: str, write: Callable[[], HttpResponse]) -> HttpResponse:
-    if not 0 < len(key) <= LONGEST_KEY:
+def key_of(request: Request) -> str | None:
+    key = request.META.get("HTTP_IDEMPOTENCY_KEY")
+    if key is not None and not 0 < len(key) <= LONGEST_KEY:
         raise Invalid(f"An Idempotency-Key has 1 to {LONGEST_KEY} characters. A UUID serves well.")
+    return key
+
+
+def write_once(view: "ApiView", key: str, write: Callable[[], HttpResponse]) -> HttpResponse:
     user = view.viewer.user
     # Someone without an account writes through a private link, which is in the path.
     owned_key = f"{user.pk if user else view.request.path}\n{key}"

@@ -7,7 +7,7 @@ from typing import Any
 
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.plumbing import ComponentRegistry, ResolvedComponent
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode
 
 from beforehand.api import problems
@@ -82,7 +82,7 @@ class OperationSchema(AutoSchema):
         if content := {media: {"schema": self._describe(kind, "validation")} for media, kind in bodies.items() if kind}:
             if declared.example is not None:
                 next(iter(content.values()))["example"] = declared.example
-            described["requestBody"] = {"required": True, "content": content}
+            described["requestBody"] = {"required": _needs_a_body(declared), "content": content}
         return described
 
     def _parameters(self, declared: Operation, path: str, route: str, method: str) -> list[Schema]:
@@ -163,6 +163,15 @@ class OperationSchema(AutoSchema):
             if self.registry[component].schema != definition:
                 raise TypeError(f"Two different types are both called {name} in the API's schema")
         return schema
+
+
+def _needs_a_body(declared: Operation) -> bool:
+    """No body reads as an empty object."""
+    try:
+        TypeAdapter(declared.body or declared.form).validate_python({})
+    except ValidationError:
+        return True
+    return False
 
 
 def _hoisted(definitions: Schema) -> Schema:

@@ -94,3 +94,8 @@ def test_racing_retries_write_once_and_all_get_the_same_answer(api):
     with ThreadPoolExecutor(6) as pool:
         assert len(set(pool.map(send, range(6)))) == 1
     assert Trial.objects.count() == 1
+
+
+@pytest.mark.parametrize("query", ["", "?dry_run=true"])
+def test_a_key_that_is_too_long_is_refused_in_a_dry_run_too(api, query):
+    api.post(f"trials/{query}", {"title": "Once"}, Idempotency_Key="k" * 256, status=400)

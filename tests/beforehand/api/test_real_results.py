@@ -10,46 +10,48 @@ from pypdf import PdfReader
 
 from tests.factories import hypothesis
 
-RESULTS = [
-    # key, direction predicted, the result, its bound, and that bound in words, rounded up
-    ("SPRINT", "lower", {"p": "<0.001", "estimate": 0.75, "ci": [0.64, 0.89]}, 0.9876, "at most 98.8%"),
-    ("ACTT-1", "higher", {"p": "<0.001", "estimate": 1.29, "ci": [1.12, 1.49]}, 0.9903, "at most 99.03%"),
-    ("TOPCAT", "lower", {"p": 0.14, "estimate": 0.89, "ci": [0.77, 1.04]}, 0.5721, "at most 57.3%"),
-    ("TOPCAT-renal", "lower", {"p": "<0.01", "estimate": 1.49, "ci": [1.18, 1.87]}, 0.5, "point the opposite way"),
-]
+
+@pytest.fixture
+def read(api, anyone, client):
+    """A result's assessment under a prior of 0.5, and its words in the API, on the page and in the PDF."""
+
+    def read(direction, p, estimate, ci):
+        plan = {"title": "A real result", "hypotheses": [hypothesis(prior=0.5, direction=direction)]}
+        trial = "trials/{id}/".format_map(api.post("trials/", plan).data)
+        api.post(trial + "seal/", {"data_seen": "none"})
+        stored = api.post(trial + "results/", {"hypothesis": "H1", "p": p, "estimate": estimate, "ci": ci}).data
+        assert anyone.get(trial).data["hypotheses"][0]["result"] == stored
+        page = unescape(strip_tags(client.get(f"/{trial}").text.replace("<", " <")))
+        report = PdfReader(io.BytesIO(anyone.get(trial + "report.pdf").content))
+        texts = stored["assessment"]["summary"], page, " ".join(one.extract_text() for one in report.pages)
+        return stored["assessment"], [" ".join(text.split()) for text in texts]
+
+    return read
 
 
-def sections(text):
-    """Each hypothesis's statement, and the longest text that follows it before the next statement."""
-    pieces = re.split(r"Statement of ([\w-]+)\.", " ".join(text.split()))
-    found = {}
-    for key, piece in zip(pieces[1::2], pieces[2::2], strict=True):
-        found[key] = max(found.get(key, ""), piece, key=len)
-    return found
+@pytest.mark.parametrize(
+    ("result", "p_used", "bound", "rounded_up"),
+    [
+        pytest.param(("lower", "<0.001", 0.75, [0.64, 0.89]), "0.00063", 0.9876, "98.8%", id="SPRINT"),
+        pytest.param(("higher", "<0.001", 1.29, [1.12, 1.49]), "0.00047", 0.9903, "99.03%", id="ACTT-1"),
+        pytest.param(("lower", 0.14, 0.89, [0.77, 1.04]), "0.14", 0.5721, "57.3%", id="TOPCAT"),
+    ],
+)
+def test_a_real_result_gives_the_same_bound_in_the_api_on_the_page_and_in_the_pdf(
+    read, result, p_used, bound, rounded_up
+):
+    assessment, (summary, page, pdf) = read(*result)
+    assert (assessment["kind"], f"{assessment['data']['p']:.2g}") == ("bound", p_used)
+    assert assessment["posterior_at_most"] == pytest.approx(bound, abs=1e-4)
+    for text in (summary, page, pdf):
+        assert f"at most {rounded_up}" in text
+    assert p_used in page
+    assert p_used in pdf
 
 
-def test_four_real_results_read_rightly_in_the_api_on_the_page_and_in_the_pdf(api, anyone, client):
-    hypotheses = [
-        hypothesis(key, prior=0.5, direction=direction, statement=f"Statement of {key}.")
-        for key, direction, *_ in RESULTS
-    ]
-    trial = "trials/{id}/".format_map(api.post("trials/", {"title": "Real results", "hypotheses": hypotheses}).data)
-    api.post(trial + "seal/", {"data_seen": "none"})
-    stored = api.post(trial + "results/", [{"hypothesis": key, **sent} for key, _, sent, *_ in RESULTS]).data
-    assert [one["result"] for one in anyone.get(trial).data["hypotheses"]] == stored
-
-    page = sections(unescape(strip_tags(client.get(f"/{trial}").text.replace("<", " <"))))
-    report = PdfReader(io.BytesIO(anyone.get(trial + "report.pdf").content))
-    pdf = sections(" ".join(one.extract_text() for one in report.pages))
-    for (key, _, _, bound, words), result in zip(RESULTS, stored, strict=True):
-        assert result["assessment"]["posterior_at_most"] == pytest.approx(bound, abs=1e-4)
-        for text in (result["assessment"]["summary"], page[key], pdf[key]):
-            assert words in text, key
-
-    sprint, *_, renal = (result["assessment"] for result in stored)
-    assert [result["assessment"]["kind"] for result in stored] == ["bound", "bound", "bound", "opposite"]
-    assert (round(sprint["data"]["p"], 5), sprint["data"]["p_source"]) == (0.00063, "interval")
-    assert "0.00063" in page["SPRINT"] and "0.00063" in pdf["SPRINT"]
-    # Eq. 1 as printed would turn this harm into a probability of 0.987.
-    for text in (renal["summary"], page["TOPCAT-renal"], pdf["TOPCAT-renal"]):
-        assert not re.search(r"9\d\.\d%", text)
+def test_harm_to_the_kidneys_in_topcat_never_reads_as_support(read):
+    assessment, texts = read("lower", "<0.01", 1.49, [1.18, 1.87])
+    assert (assessment["kind"], assessment["bayes_factor_bound"]) == ("opposite", 1)
+    for text in texts:
+        assert "point the opposite way" in text
+        assert not re.search(r"98\.\d+%", text), "Eq. 1 as printed would say 0.987"
