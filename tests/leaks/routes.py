@@ -53,9 +53,8 @@ def forget_the_answers(world):
     Panellist.objects.update(prior=None, reason="")
 
 
-def add_a_second_owner(world):
-    """So that the first can leave."""
-    Member.objects.filter(pk=world.arguments["member_id"]).update(role="owner")
+def undo_joining(world):
+    Member.objects.update(joined=False)
 
 
 def either(route, shows="", **options):
@@ -131,7 +130,7 @@ MANAGING = [
     write("members", OWNERS, {"email": "new@example.org", "role": "owner"}),
     write("remove_member", OWNERS, {}),
     write("cancel_invitation", OWNERS, {}),
-    fail("join", {"accept": ""}),
+    write("join", SUBMITTERS, {"accept": ""}, first=undo_joining),
     fail("invitation", {"accept": ""}),
     read("reviewer_links", "label"),
     write("reviewer_links", EDITORS, {}),
@@ -245,12 +244,14 @@ API_WRITES = [
     delete("api:hypothesis", EDITORS),
     write("api:panel", EDITORS, {"panellists": [{"name": "One"}, {"name": "Two"}]}, key="H4"),
     delete("api:panel", EDITORS),
+    write("api:renew_link", EDITORS, {}, first=forget_the_answers),
+    fail("api:renew_link", {}),
     write("api:reveal_panel", EDITORS, opens="answer otheranswer"),
     write("api:draft_files", EDITORS, PROTOCOL),
     delete("api:draft_file", EDITORS, sha256="pending_sha256"),
     write("api:members", OWNERS, {"email": "new@example.org", "role": "owner"}),
     delete("api:member", OWNERS),
-    write("api:join", SUBMITTERS - TOKENS, {"accept": False}, first=add_a_second_owner),
+    write("api:join", SUBMITTERS - TOKENS, {"accept": True}, first=undo_joining),
     delete("api:invitation", OWNERS),
     fail("api:my_invitation", {"accept": True}),
     write("api:reviewer_links", EDITORS, {}),

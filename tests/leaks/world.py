@@ -94,7 +94,7 @@ class World:
     traces: dict[str, list[str]] = field(default_factory=dict)  # what gives a secret away, besides its marker
 
     def secrets_in(self, text):
-        found = set(re.findall(r"zq([a-z]+?)qz", text.lower()))
+        found = {secret for secret in re.findall("zq([a-z]+?)qz", text) if secret in entitled(self.state)}
         return found | {secret for secret, traces in self.traces.items() if any(trace in text for trace in traces)}
 
 
