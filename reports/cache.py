@@ -6,6 +6,7 @@ made for, so a later event, an erasure included, retires it at once; `sweep` the
 
 import hashlib
 import logging
+import re
 import threading
 import time
 from collections.abc import Callable
@@ -40,6 +41,8 @@ SHORT = 30
 ORDINARY = 150
 _BYTES_A_PAGE = 20_000
 _LINE_BREAKS_A_PAGE = 100  # the attached record has most texts twice
+# Chinese, Japanese and Korean fonts take 250 MB to embed, so such a report is left to the worker, however short.
+_NEEDS_LARGE_FONTS = re.compile("[\u2e80-\ud7ff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
 
 SILENCE = timedelta(seconds=30)
 #: How long a request leaves an ordinary report to the workers before making it itself.
@@ -130,7 +133,8 @@ def get_report(
 def _size(record: Record) -> int:
     source = to_bytes(record_json(record))
     texts = len(source) // _BYTES_A_PAGE + source.count(rb"\n") // _LINE_BREAKS_A_PAGE
-    return len(record.hypotheses) + len(record.events) // 5 + texts
+    size = len(record.hypotheses) + len(record.events) // 5 + texts
+    return max(size, SHORT + 1) if _NEEDS_LARGE_FONTS.search(source.decode()) else size
 
 
 def _store(report: Report, slot: dict[str, Any]) -> None:

@@ -123,6 +123,10 @@ def test_a_report_whose_maker_fell_silent_is_taken_over_but_not_for_ever(sealed,
     assert cache.render_next() and get(sealed).startswith(b"%PDF")
 
 
+def test_a_report_that_needs_large_fonts_is_kept_out_of_the_web_process(owner):
+    assert get(f.sealed(owner, title=cases.SCRIPTS["Chinese"])) == cache.Progress(0, 1)
+
+
 def test_an_ordinary_report_is_made_even_with_no_worker(sealed, all_long):
     get(sealed)
     Report.objects.update(requested_at=timezone.now() - cache.HEAD_START)
