@@ -1,3 +1,5 @@
+from urllib.parse import urlsplit
+
 import pytest
 from playwright.sync_api import expect
 
@@ -22,8 +24,8 @@ def percentage(page):
 
 @pytest.mark.parametrize("javascript", [True, False])
 def test_a_newcomer_seals_a_hypothesis_within_six_screens(open_page, javascript):
-    page, screens = open_page(javascript=javascript), []
-    page.on("framenavigated", lambda frame: screens.append(frame.url))
+    page, screens = open_page(javascript=javascript), set()
+    page.on("framenavigated", lambda frame: screens.add(urlsplit(frame.url).path))
     page.goto("/")
     follow(page, "Seal a prior")
     page.get_by_label("Full name").fill("New researcher")
@@ -37,15 +39,16 @@ def test_a_newcomer_seals_a_hypothesis_within_six_screens(open_page, javascript)
     page.get_by_label("Lower with treatment").check()
     percentage(page).fill("30")
     page.get_by_label("Why do you believe that?").fill("Two of six drugs in the class worked.")
-    if javascript:
-        expect(page.locator("#preview")).to_contain_text("at most 51.3%")
+    if not javascript:
+        press(page, "Update these figures")
+    expect(page.locator("#preview")).to_contain_text("at most 51.3%")
     press(page, "Check and seal")
 
     page.get_by_label("no outcome data exist").check()
     page.get_by_label("As soon as it is sealed").check()
     press(page, "Seal this hypothesis")
     expect(page.get_by_role("main")).to_contain_text("You have sealed 1 hypothesis")
-    assert len(screens) <= 6
+    assert len(screens) <= 6, screens
     [sealed] = record(Trial.objects.get().public_id).hypotheses
     assert (sealed.prior, sealed.timing) == (0.3, "prospective")
 

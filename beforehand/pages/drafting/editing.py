@@ -60,9 +60,9 @@ def _clashes(form: MergingForm) -> list[tuple[str, str]]:
         form.add_error(None, _NEW_FOOTING)
         names = dict.fromkeys(form.rests_on)
     for name in form.clashes():
-        if not names.keys() >= set(form.sources(name)):
+        if not names.keys() >= set(form.stored_names(name)):
             form.add_error(name, _CLASH)
-        names |= dict.fromkeys(form.sources(name))
+        names |= dict.fromkeys(form.stored_names(name))
     return [
         (FIELD_NAMES.get(name) or FIELD_NAMES[f"consequences.{name}"], value_text(name, form.stored.get(name)))
         for name in names

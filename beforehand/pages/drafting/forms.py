@@ -97,7 +97,7 @@ class HypothesisForm(MergingForm):
 
     def adapt(self) -> None:
         for name, field in self.fields.items():
-            if reason := self.fixed.get(self.sources(name)[0]):
+            if reason := self.fixed.get(self.stored_names(name)[0]):
                 field.disabled, field.help_text = True, reason
                 field.widget.attrs.pop("data-slider", None)
 
@@ -116,7 +116,7 @@ class HypothesisForm(MergingForm):
     def clean(self) -> None:
         super().clean()
         # One edit can spoil another field on the page, as a new direction does the margin.
-        here = {source for name in self.fields for source in self.sources(name)} | {"consequences"}
+        here = {source for name in self.fields for source in self.stored_names(name)} | {"consequences"}
         known = faults_in_numbers(self.hypothesis)
         if not self.errors:
             found = [fault for fault in faults_in_numbers(self.proposed) if field_at(fault.pointer) in here]

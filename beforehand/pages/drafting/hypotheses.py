@@ -33,7 +33,7 @@ def _add(desk: Desk, form: forms.Form, fields: Fields) -> str | None:
     except (Invalid, TooLarge) as refusal:
         add_faults(form, refusal.faults)
     else:
-        return next(reversed(plan.changes))
+        return list(plan.changes)[-1]
     return None
 
 

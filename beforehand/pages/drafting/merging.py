@@ -36,8 +36,8 @@ class MergingForm(forms.Form):
         self.current = {name: self._seen(name, self.initial.get(name), stored) for name in [*self.fields, _FOOTING]}
         entries = (entry.split(":") for entry in self.posted.get("seen", "").split())
         self.before = self.current | {entry[0]: Seen(*entry[1:]) for entry in entries if len(entry) == 3}
-        touched = {source for name in self.fields if self._was_edited(name) for source in self.sources(name)}
-        self.edited = [name for name in self.fields if touched.intersection(self.sources(name))]
+        touched = {source for name in self.fields if self._was_edited(name) for source in self.stored_names(name)}
+        self.edited = [name for name in self.fields if touched.intersection(self.stored_names(name))]
         self.acknowledged = False
         # A field that was left alone shows, and is judged by, whatever is stored now.
         self.data = self.initial | {name: self.posted.get(name, "") for name in self.edited}
@@ -55,7 +55,7 @@ class MergingForm(forms.Form):
             for name, field in self.fields.items()
         }
 
-    def sources(self, name: str) -> tuple[str, ...]:
+    def stored_names(self, name: str) -> tuple[str, ...]:
         return self.rests_on if name == _FOOTING else self.behind.get(name, (name,))
 
     def derived(self) -> Fields:
@@ -72,7 +72,7 @@ class MergingForm(forms.Form):
     def clashes(self) -> list[str]:
         """The edited fields that a colleague has changed too, to something else."""
         moved = (name for name in self.edited if self.before[name].stored != self.current[name].stored)
-        return [name for name in moved if self.change.keys() & self.sources(name)]
+        return [name for name in moved if self.change.keys() & self.stored_names(name)]
 
     def lost_its_footing(self) -> bool:
         return bool(self.change) and self.before[_FOOTING] != self.current[_FOOTING]
@@ -96,7 +96,7 @@ class MergingForm(forms.Form):
         # Browsers rewrite the line ends in a text area, and drop those in a one-line field.
         is_prose = name in self.fields and isinstance(self.fields[name].widget, forms.Textarea)
         lines = str(text or "").replace("\r\n", "\n").replace("\r", "\n").strip()
-        values = [stored.get(source) for source in self.sources(name)]
+        values = [stored.get(source) for source in self.stored_names(name)]
         return Seen(fingerprint(lines if is_prose else lines.replace("\n", "")), fingerprint(values))
 
 

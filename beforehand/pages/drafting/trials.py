@@ -169,7 +169,7 @@ def plan_files(desk: Desk) -> HttpResponse:
             messages.success(request, f"{added['name']} has been added, and will be sealed with the plan.")
             return redirect(request.path)
     versions = read_record(desk.access).versions if desk.is_amendment else []
-    listed = [(file, version.number) for version in versions for file in version.files]
+    listed: list[tuple[Fields, int | None]] = [(file, version.number) for version in versions for file in version.files]
     listed += [(file, None) for file in desk.plan.files]
     return desk.page("files", form=form, files=[(file, FILE_KINDS[file["kind"]], number) for file, number in listed])
 
