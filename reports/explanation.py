@@ -149,7 +149,7 @@ def stakes(consequences: Mapping[str, Any] | None, assessment: Assessment | None
     """The action, and the two-by-two table of acting or not against true or not, in the authors' words."""
     given = dict(consequences or {})
     if assessment and (decision := assessment["decision"]):
-        given |= {name: decision[name] for name in ("false_positive_cost", "false_negative_cost")}  # type: ignore[literal-required]
+        given |= {name: decision[name] for name in ("false_positive_cost", "false_negative_cost")}
     action = quotes(("The action at stake", given.get("action")))
     if not any(value for name, value in given.items() if name != "action"):
         return action

@@ -57,7 +57,7 @@ def _priors(hypothesis: Hypothesis) -> list[_Prior]:
     result, priors = hypothesis.result, []
     for index, entry in enumerate(entries):
         if index == counted:
-            priors.append(_Prior(entry, hypothesis.claim, result and assessment_of(result), True))
+            priors.append(_Prior(entry, hypothesis.claim, assessment_of(result) if result else None, True))
         else:
             claim = _claim(hypothesis, entry)
             priors.append(_Prior(entry, claim, reassess(claim, result) if claim and result else None, False))

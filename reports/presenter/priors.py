@@ -52,7 +52,7 @@ def panel_blocks(record: Record, hypothesis: Hypothesis) -> list[Block]:
     answers = panel["answers"]
     names = [person(record, panel["event"], answer["part"], f"Member {n}") for n, answer in enumerate(answers, 1)]
     priors = [float(answer["prior"]) for answer in answers] + [float(panel["pooled"])]
-    after = [result and reassess(_with_prior(claim, prior), result) for prior in priors]
+    after = [reassess(_with_prior(claim, prior), result) if result else None for prior in priors]
     chances = [figures.chance(one) if one and one["missing"] is None else None for one in after]
     opinions = list(map(Opinion, [*names, "Pooled"], priors, chances, [False] * len(names) + [True]))
 

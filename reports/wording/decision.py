@@ -186,7 +186,8 @@ def _what_would_flip(assessment: Assessment, decision: Decision) -> list[str]:
         return [f"The {change} if {costs}."]
     if decision["verdict"] in ("not_ruled_out", "no_evidence") or not ratios["bound"]:
         return _ratios_ruling_out(assessment)
-    return [f"The bound would pass the threshold only if {_costs_against(ratios['bound'], above=False)}."]
+    passing = f"The bound would pass the threshold only if {_costs_against(ratios['bound'], above=False)}"
+    return [passing + ("." if assessment["log_bayes_factor_bound"] else ", and then by the prior alone.")]
 
 
 def _information(decision: Decision) -> list[str]:

@@ -45,7 +45,7 @@ WORDING = {
     ),
     cases.harm: (
         ["The data point the opposite way to the hypothesis. This small p-value gives it no support.", "at most 30%"],
-        ["towards harm", "Verdict: acting is ruled out."],
+        ["towards harm", "Verdict: acting is ruled out.", "and then by the prior alone"],
         ["95.8%", "95.9%", "At best"],
     ),
     cases.censored: (
