@@ -149,7 +149,9 @@ def _changes(record: Record) -> Answer:
 
 
 def _other_changes(record: Record) -> Iterator[str]:
-    added, details, counting, late = [], {}, {}, {}
+    added, details = [], {}
+    counting: dict[str, bool] = {}
+    late: dict[str, bool] = {}
     for version, changes in changes_by_version(record).items():
         for change in changes:
             if change.key is None:

@@ -21,7 +21,7 @@ def trial(visit: Visit) -> HttpResponse:
     page = visit.page_of(record.hypotheses, HYPOTHESES_A_PAGE, showing=keys.index(wanted) if wanted in keys else None)
     context = {
         "page": page,
-        "overview": presenter.overview(record, page.object_list),
+        "overview": presenter.overview(record, list(page)),
         "hypotheses": [presenter.present_hypothesis(record, hypothesis) for hypothesis in page],
         "interpretation": presenter.interpretation(record),
         "details": plan_facts(record.details, without=("title", "summary")),

@@ -1,9 +1,12 @@
+from collections.abc import Callable
+
+from django.http import HttpResponse
 from django.urls import path
 
 from beforehand.pages.reading import downloads, front, listing, own_prior, reviewing, trial
 
 # Each is served to a session under /trials/ID/, and to a reviewer's link under /review/TOKEN/.
-_UNDER_EITHER = [
+_UNDER_EITHER: list[tuple[str, Callable[..., HttpResponse], str]] = [
     ("audit/", reviewing.trail, "trail"),
     ("audit.csv", downloads.trail_csv, "trail_csv"),
     ("prior/", own_prior.own_prior, "own_prior"),
