@@ -2,6 +2,7 @@
 
 import csv
 import os
+import subprocess
 import sys
 from collections.abc import Iterator
 from functools import partial
@@ -12,10 +13,24 @@ import numpy as np
 from benchmarks import samples
 from benchmarks.measuring import in_turns, print_table, seconds, seconds_and_megabytes, seed
 from calculations import posterior_bound
-from tests.servers import BEFOREHAND, installation
+from tests.servers import BEFOREHAND, CHECKOUT, installation
 
-CALC_NEEDS = "import numpy, scipy.special, pydantic.main, orjson"
-VERIFY_NEEDS = "import numpy, scipy.special, orjson, rfc8785, cryptography.hazmat.primitives.asymmetric.ed25519"
+OUR_PACKAGES = {"accounts", "audit", "beforehand", "calculations", "registry", "reports"}
+_LIST_MODULES = """
+import atexit, sys
+atexit.register(lambda: print(*[name for name, module in sys.modules.items() if getattr(module, "__file__", None)]))
+from beforehand.cli import main
+main()
+"""
+
+
+def _imports_alone(arguments: list[object]) -> str:
+    """A program that imports exactly the libraries that a command loads, and does nothing else."""
+    output = subprocess.check_output(
+        [sys.executable, "-c", _LIST_MODULES, *map(str, arguments)], cwd=CHECKOUT, text=True
+    )
+    loaded = output.splitlines()[-1].split()
+    return f"for name in {[name for name in loaded if name.partition('.')[0] not in OUR_PACKAGES]}: __import__(name)"
 
 
 def _arrays() -> list[object]:
@@ -44,14 +59,13 @@ def _commands(folder: Path) -> Iterator[list[object]]:
     def timed(*command: object) -> float:
         return seconds_and_megabytes(command, site.environment)[0]
 
-    for name, needs, arguments in (
-        ("calc", CALC_NEEDS, ["--prior", "0.3", "--p", "0.05"]),
-        ("verify", VERIFY_NEEDS, [folder / "bundle.zip", "--key", key]),
-    ):
-        plain, ours = in_turns(
-            partial(timed, sys.executable, "-c", needs), partial(timed, *BEFOREHAND, name, *arguments), rounds=11
-        )
-        yield [f"`{name}`, one input", "Importing its libraries", plain * 1000, ours * 1000, ours / plain, "1.5×"]
+    for name, arguments in {
+        "`calc`, one p-value": ["calc", "--prior", "0.3", "--p", "0.05"],
+        "`verify`, 5 results": ["verify", folder / "bundle.zip", "--key", key],
+    }.items():
+        imports = partial(timed, sys.executable, "-c", _imports_alone(arguments))
+        plain, ours = in_turns(imports, partial(timed, *BEFOREHAND, *arguments), rounds=21)
+        yield [name, "Importing its libraries", plain * 1000, ours * 1000, ours / plain, "1.5×"]
 
 
 def _calc_file(folder: Path, rows: int) -> tuple[float, float]:

@@ -80,6 +80,8 @@ install_pango() {
 }
 
 set_up() {
+    # Packages are compiled as they are first used, which takes less time than compiling them all now.
+    unset PYTHONDONTWRITEBYTECODE
     # Homebrew's libraries are not on the search path of a Python from elsewhere.
     if [ "$(uname)" = Darwin ]; then
         export DYLD_FALLBACK_LIBRARY_PATH="${HOMEBREW_PREFIX:-/opt/homebrew}/lib:/usr/local/lib:/usr/lib"
