@@ -94,7 +94,8 @@ def _seal(record: Record, entries: Sequence[TrailEntry]) -> Answer:
     timings = Counter(str(one.timing) for one in record.hypotheses)
     if timings.keys() != {"prospective"}:
         counts = listed([f"{timings[timing]:,} {name.lower()}" for timing, name in TIMINGS.items() if timings[timing]])
-        sentences.append(f"The hypotheses are {counts}.")
+        only = f"Every hypothesis is {TIMINGS[next(iter(timings))].lower()}."
+        sentences.append(f"The hypotheses are {counts}." if len(timings) > 1 else only)
     if hindsight := [one.key for one in record.hypotheses if one.timing in ("retrospective", "post_hoc")]:
         sentences[-1] += f" {some_keys(hindsight)} {'has' if len(hindsight) == 1 else 'each have'} a {CHOSEN_AFTER}."
     is_doubtful = bool(hindsight or record.versions[0].lowered_because)

@@ -41,6 +41,8 @@ def error_page(request: HttpRequest, status: int, sentences: Iterable[str]) -> H
         "heading": HEADINGS[status],
         "sentences": sentences,
         "offer_sign_in": is_visitor and status in (403, 404),
+        # A conflict comes only after access was granted, so that page will open.
+        "trial_id": status == 409 and request.resolver_match and request.resolver_match.kwargs.get("trial_id"),
     }
     return render(request, "errors/refusal.html", context, status=status)
 

@@ -74,7 +74,8 @@ def test_a_draft_is_previewed_for_members_alone(client, draft, owner):
     assert client.get(f"/trials/{draft}/").status_code == 404
     client.force_login(owner.user)
     assert "This is a draft" in client.get(f"/trials/{draft}/").text
-    assert client.get(f"/trials/{draft}/review/").status_code == 409
+    refused = client.get(f"/trials/{draft}/review/")
+    assert refused.status_code == 409 and f'href="/trials/{draft}/"' in refused.text
 
 
 def test_an_embargo_shows_a_stub_on_every_page_and_a_reviewers_link_shows_all(client, owner):

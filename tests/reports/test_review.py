@@ -44,7 +44,7 @@ def test_a_stamp_that_came_after_the_results_is_not_passed_off_as_proof_of_order
 def test_a_seal_after_the_start_is_flagged(owner):
     _, text, flagged = answer(make.sealed(owner, start_date="2020-01"), "seal")
     assert "after the declared start, January 2020" in text
-    assert "1 blinded" in text
+    assert "Every hypothesis is blinded." in text
     assert flagged
 
 
