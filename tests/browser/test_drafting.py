@@ -9,6 +9,8 @@ from tests import factories
 from tests.factories import PASSWORD, hypothesis, record
 from tests.pages.drafting.filling import plan_of
 
+expect.set_options(timeout=20_000)
+
 
 def press(page, name, role="button"):
     page.get_by_role(role, name=name).first.click()
@@ -16,6 +18,14 @@ def press(page, name, role="button"):
 
 def follow(page, name):
     press(page, name, "link")
+
+
+def wait_for_one(page, held):
+    for _ in range(1000):
+        if held:
+            break
+        page.wait_for_timeout(20)
+    return held[0]
 
 
 def percentage(page):
@@ -72,6 +82,11 @@ def test_a_researcher_builds_a_plan_that_is_saved_as_it_goes_then_seals_and_amen
     check_page(page, "files")
     follow(page, "Back to the draft")
     follow(page, "Add a hypothesis")
+    page.get_by_text("It concerns a harm").click()
+    expect(page.get_by_role("textbox", name="Margin")).to_be_hidden()
+    page.get_by_role("radio", name="Non-inferiority").check()
+    expect(page.get_by_role("textbox", name="Margin")).to_be_visible()
+    expect(percentage(page)).to_be_hidden()
     check_page(page, "add")
     follow(page, "Back to the draft")
     follow(page, "Copy H1")
@@ -139,17 +154,26 @@ def test_an_edit_undone_while_it_was_being_saved_is_undone_in_the_draft_too(open
     page.route("**/details/", lambda route: held.append((route, route.fetch())), times=1)
     page.get_by_label("Sponsor").fill("A mistake")
     page.get_by_label("Sponsor").blur()
-    for _ in range(1000):
-        page.wait_for_timeout(20)
-        if held:
-            break
+    route, answer = wait_for_one(page, held)
     assert plan_of(trial_id, owner).details["sponsor"] == "A mistake"
     page.get_by_label("Sponsor").fill("")
     press(page, "Save the details")
-    route, answer = held[0]
     route.fulfill(response=answer)
     page.wait_for_url("**/draft/")
     assert plan_of(trial_id, owner).details["sponsor"] is None
+
+
+def test_what_is_typed_before_the_scripts_arrive_is_previewed_and_saved(open_page):
+    owner = factories.person("owner")
+    trial_id = factories.draft(owner)
+    page, held = open_page(owner.user), []
+    page.route("**/htmx.min.js", lambda route: held.append(route))
+    page.goto(f"/trials/{trial_id}/draft/hypotheses/H1/prior/", wait_until="commit")
+    percentage(page).fill("70")
+    wait_for_one(page, held).continue_()
+    expect(page.locator("#preview")).to_contain_text("from a prior of 70%")
+    expect(page.locator("#saving")).to_have_text("Saved")
+    assert plan_of(trial_id, owner).hypotheses["H1"]["prior"] == 0.7
 
 
 def test_experts_answer_without_accounts_and_their_pool_becomes_the_prior(open_page, check_page):

@@ -22,11 +22,13 @@ from beforehand.pages.forms import NumberInput, add_faults
 from calculations import Claim
 from registry.inputs.base import Fields, field_at, missing
 from registry.inputs.hypothesis import BLANK, FIXED, Consequences, faults_before_sealing, faults_in_numbers, whole
-from reports.blocks import Block
+from reports.blocks import Block, Text
 from reports.diffs import PHASES, plan_facts
 from reports.drafting import bounds_explained
 from reports.presenter.terms import ROLES
 from reports.rehearsal import rehearsal
+
+_EFFECT_COMES_NEXT = "Non-inferiority and equivalence take a prior on the size of the effect, which comes next."
 
 
 def title_field() -> Line:
@@ -177,14 +179,16 @@ class PredictionForm(HypothesisForm):
 class EssentialsForm(PredictionForm):
     """All that a hypothesis needs in order to be sealed."""
 
-    prior = prior_field()
+    prior = shown_while_filled(prior_field())
     justification = justification_field()
 
     def clean(self) -> None:
         super().clean()
         if self.needs_effect_prior and self.proposed["prior"] is not None:
-            message = "Leave this empty. Non-inferiority and equivalence take a prior on the effect, which comes next."
-            self.add_error("prior", message)
+            self.add_error("prior", f"Leave the probability empty. {_EFFECT_COMES_NEXT}")
+
+    def preview(self, claim: Claim) -> list[Block]:
+        return [Text(_EFFECT_COMES_NEXT)] if self.needs_effect_prior else super().preview(claim)
 
     def name_what_is_missing(self) -> None:
         """So that a form with one fault shows, in the same round, all that a seal would ask for."""

@@ -61,3 +61,11 @@ if (saving) {
     if (saved !== edits) event.preventDefault();
   });
 }
+
+// On a slow connection people start typing before the scripts arrive. That must be previewed and saved too.
+document.addEventListener("DOMContentLoaded", () => {
+  for (const field of document.querySelectorAll("input[name], textarea[name]")) {
+    const wasEdited = field.type === "radio" ? field.checked !== field.defaultChecked : field.value !== field.defaultValue;
+    if (wasEdited) field.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+});

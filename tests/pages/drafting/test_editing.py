@@ -64,7 +64,7 @@ def test_a_draft_needs_only_its_title(owner):
 
 def test_non_inferiority_goes_on_to_a_prior_on_the_effect(owner):
     page = visit(owner, "/trials/new/").send(title="T", **ESSENTIALS, design="non_inferiority", margin="0.8")
-    assert "Leave this empty" in page.text and "it is above 1" in page.text
+    assert "Leave the probability empty" in page.text and "it is above 1" in page.text
     page = page.send(prior="", margin="1.3")
     assert page.path.endswith("/H1/effect/") and "prior" not in page.values
     typed = {"low": "0.7692", "middle": "1", "high": "1.3"}
