@@ -120,6 +120,7 @@ def test_a_researcher_builds_a_plan_that_is_saved_as_it_goes_then_seals_and_amen
     expect(page.locator("#preview")).to_contain_text("above 80%")
     check_page(page, "costs")
     press(page, "Save the costs")
+    page.wait_for_url("**/draft/")
     check_page(page, "tasks")
 
     follow(page, "Check and seal")
