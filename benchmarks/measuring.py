@@ -1,6 +1,5 @@
 """Clocks, a load generator and a table, shared by every part of the benchmark."""
 
-import os
 import statistics
 import subprocess
 import sys
@@ -60,14 +59,17 @@ def in_turns(*measures: Callable[[], float], rounds: int) -> list[float]:
     return [statistics.median(column) for column in zip(*taken, strict=True)]
 
 
+def seconds_of_command(command: Sequence[object], environment: dict[str, str]) -> float:
+    words = list(map(str, command))
+    return seconds(lambda: subprocess.run(words, env=environment, cwd=CHECKOUT, stdout=subprocess.DEVNULL, check=True))
+
+
 def seconds_and_megabytes(command: Sequence[object], environment: dict[str, str]) -> tuple[float, float]:
     """A command's time and peak memory. It must succeed."""
-    start = time.perf_counter()
-    child = subprocess.Popen(list(map(str, command)), env=environment, cwd=CHECKOUT, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise SystemExit(f"{command} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    with tempfile.NamedTemporaryFile("r") as peak:
+        # A child of this process would report our own peak, which it inherits.
+        taken = seconds_of_command(["/usr/bin/time", "--format=%M", f"--output={peak.name}", *command], environment)
+        return taken, int(peak.read()) / 1024
 
 
 def wait_until_idle(pid: int) -> None:

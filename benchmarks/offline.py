@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import samples
-from benchmarks.measuring import in_turns, print_table, seconds, seconds_and_megabytes, seed
+from benchmarks.measuring import in_turns, print_table, seconds, seconds_and_megabytes, seconds_of_command, seed
 from calculations import posterior_bound
 from tests.servers import BEFOREHAND, CHECKOUT, installation
 
@@ -57,7 +57,7 @@ def _commands(folder: Path) -> Iterator[list[object]]:
         server.stop()
 
     def timed(*command: object) -> float:
-        return seconds_and_megabytes(command, site.environment)[0]
+        return seconds_of_command(command, site.environment)
 
     for name, arguments in {
         "`calc`, one p-value": ["calc", "--prior", "0.3", "--p", "0.05"],
