@@ -5,7 +5,8 @@ import re
 from django import forms
 from django.http import QueryDict
 
-from beforehand.pages.drafting.fields import (
+from beforehand.pages.drafting.merging import MergingForm
+from beforehand.pages.fields import (
     DayOrMonth,
     Line,
     Lines,
@@ -17,7 +18,6 @@ from beforehand.pages.drafting.fields import (
     radios,
     shown_while_filled,
 )
-from beforehand.pages.drafting.merging import MergingForm
 from beforehand.pages.forms import NumberInput, add_faults
 from calculations import Claim
 from registry.inputs.base import Fields, field_at, missing

@@ -10,7 +10,7 @@ from django.shortcuts import redirect
 
 from accounts import rate_limits
 from beforehand.pages.drafting.desk import Desk, at_desk, posted
-from beforehand.pages.drafting.fields import radios
+from beforehand.pages.fields import radios
 from beforehand.pages.forms import add_faults
 from registry import search
 from registry.actions.drafting import save_hypothesis

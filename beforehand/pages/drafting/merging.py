@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from django import forms
 from django.http import QueryDict
 
-from beforehand.pages.drafting.fields import Typed
+from beforehand.pages.fields import Typed
 from registry.drafts import fingerprint
 from registry.inputs.base import Fields
 

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_http_methods
 from accounts import rate_limits
 from beforehand.pages.drafting.confirming import Question, confirm
 from beforehand.pages.drafting.desk import Desk, at_desk, is_live, posted
-from beforehand.pages.drafting.fields import Line, Number, Percent, Prose, radios
+from beforehand.pages.fields import Line, Number, Percent, Prose, radios
 from beforehand.pages.forms import add_faults
 from registry import secret_links
 from registry.actions import panels

@@ -7,8 +7,8 @@ from typing import Any
 
 from django import forms
 
-from beforehand.pages.drafting.fields import Lines, Number, Percent, Prose, Typed, every_digit, read_number
 from beforehand.pages.drafting.forms import HypothesisForm, justification_field, prior_field
+from beforehand.pages.fields import Lines, Number, Percent, Prose, Typed, every_digit, read_number
 from beforehand.pages.forms import NumberInput
 from calculations import Claim, InvalidInput, fit_quantiles, normal
 from calculations.elicitation import USUAL_PROBABILITIES, Fit

@@ -9,7 +9,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 
 from beforehand.pages.drafting.desk import SECTIONS, Desk, at_desk, posted, section_of
-from beforehand.pages.drafting.fields import DayOrMonth, Prose, radios, shown_while_filled
+from beforehand.pages.fields import DayOrMonth, Prose, radios, shown_while_filled
 from beforehand.pages.forms import add_faults
 from calculations import Claim, InvalidInput
 from registry import declarations

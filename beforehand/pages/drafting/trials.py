@@ -17,8 +17,8 @@ from beforehand.pages.common import viewer_of
 from beforehand.pages.drafting.confirming import Question, confirm
 from beforehand.pages.drafting.desk import Desk, ask_to_sign_in, at_desk, posted
 from beforehand.pages.drafting.editing import edit, preview_of, previewed
-from beforehand.pages.drafting.fields import radios
 from beforehand.pages.drafting.forms import DetailsForm, NewTrialForm
+from beforehand.pages.fields import radios
 from beforehand.pages.forms import add_faults
 from registry import limits, permissions
 from registry.actions import drafting, files

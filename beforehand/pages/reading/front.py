@@ -6,7 +6,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from accounts.rate_limits import spend
-from beforehand.pages.drafting.fields import Percent
+from beforehand.pages.fields import Percent
 from beforehand.pages.forms import NumberInput, add_faults
 from calculations import Claim, Finding, InvalidInput, assess
 from registry.errors import Fault

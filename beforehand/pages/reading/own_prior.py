@@ -9,8 +9,8 @@ from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
 
 from accounts.rate_limits import spend
-from beforehand.pages.drafting.fields import Number, Percent
 from beforehand.pages.drafting.prior_forms import quantiles_of
+from beforehand.pages.fields import Number, Percent
 from beforehand.pages.reading.frame import Visit, record_page
 from calculations import InvalidInput
 from registry.record import Record

@@ -1,6 +1,6 @@
 from django import forms
 
-from beforehand.pages.drafting.fields import Number, Percent
+from beforehand.pages.fields import Number, Percent
 from beforehand.pages.forms import NumberInput
 from beforehand.pages.tools.fields import QUANTILES, Choice, HypothesisFields, hypothesis_fields
 from beforehand.pages.tools.frame import Group, ToolForm

@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 
-from beforehand.pages.drafting.fields import Number, read_number
+from beforehand.pages.fields import Number, read_number
 from calculations import InvalidInput, fit_quantiles
 from registry.errors import Invalid
 from registry.inputs.base import Fields

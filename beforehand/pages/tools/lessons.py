@@ -2,7 +2,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from beforehand.pages.drafting.fields import Number, Percent
+from beforehand.pages.fields import Number, Percent
 from beforehand.pages.forms import NumberInput
 from beforehand.pages.tools.fields import Count
 from beforehand.pages.tools.frame import Group, ToolForm

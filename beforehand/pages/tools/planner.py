@@ -1,4 +1,4 @@
-from beforehand.pages.drafting.fields import Number, Percent, Proportion
+from beforehand.pages.fields import Number, Percent, Proportion
 from beforehand.pages.forms import NumberInput
 from beforehand.pages.tools.fields import QUANTILES, Choice, Count, HypothesisFields, hypothesis_fields
 from beforehand.pages.tools.frame import Group, ToolForm

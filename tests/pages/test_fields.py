@@ -3,9 +3,9 @@ import random
 import pytest
 from django.core.exceptions import ValidationError
 
-from beforehand.pages.drafting.fields import DayOrMonth, Number, Percent, Proportion
 from beforehand.pages.drafting.forms import OutsideIds
 from beforehand.pages.drafting.prior_forms import Components, quantiles_of
+from beforehand.pages.fields import DayOrMonth, Number, Percent, Proportion
 from calculations import fit_quantiles
 from reports.drafting import prior_as_frequency
 
