@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_http_methods
 
 from accounts.models import User
 from registry.permissions import Access, Viewer, access_to
@@ -18,6 +19,12 @@ HEADINGS = {
     429: "Too many requests",
     503: "The registry is busy",
 }
+
+require_form = require_http_methods(["GET", "HEAD", "POST"])
+
+
+def sent(request: HttpRequest) -> QueryDict | None:
+    return request.POST if request.method == "POST" else None
 
 
 def viewer_of(request: HttpRequest) -> Viewer:

@@ -4,13 +4,13 @@ from allauth.account.decorators import reauthentication_required
 from django.contrib import auth, messages
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_POST, require_safe
 
 from accounts.models import User
 from beforehand.pages.account.forms import CloseAccountForm, ProfileForm, TokenForm
-from beforehand.pages.common import viewer_of
+from beforehand.pages.common import require_form, sent, viewer_of
 from beforehand.pages.forms import add_faults
 from registry import own_trials, token_actions
 from registry.actions.erasure import close_account
@@ -22,15 +22,9 @@ from registry.policies import is_overdue
 TRIALS_A_PAGE = 25
 SHOWN_IN_ASIDE = 8
 
-require_form = require_http_methods(["GET", "HEAD", "POST"])
-
 
 def _user(request: HttpRequest) -> User:
     return cast(User, request.user)
-
-
-def _sent(request: HttpRequest) -> QueryDict | None:
-    return request.POST if request.method == "POST" else None
 
 
 @require_safe
@@ -73,7 +67,7 @@ def invitation(request: HttpRequest, invitation_id: int) -> HttpResponse:
 @login_required
 def profile(request: HttpRequest) -> HttpResponse:
     user = _user(request)
-    form = ProfileForm(_sent(request), initial={"name": user.name, "affiliation": user.affiliation})
+    form = ProfileForm(sent(request), initial={"name": user.name, "affiliation": user.affiliation})
     if form.is_valid():
         User.objects.filter(pk=user.pk).update(**form.cleaned_data)
         messages.success(request, "Your profile is saved.")
@@ -86,7 +80,7 @@ def profile(request: HttpRequest) -> HttpResponse:
 def tokens(request: HttpRequest) -> HttpResponse:
     user, secret = _user(request), None
     trials = list(own_trials.trials_of(user)[:200])
-    form = TokenForm(_sent(request), trials)
+    form = TokenForm(sent(request), trials)
     if form.is_valid():
         try:
             secret = token_actions.make_token(user, **form.cleaned_data)
@@ -112,7 +106,7 @@ def revoke_token(request: HttpRequest, token_id: int) -> HttpResponse:
 @login_required
 @reauthentication_required
 def close(request: HttpRequest) -> HttpResponse:
-    form = CloseAccountForm(_sent(request), _user(request))
+    form = CloseAccountForm(sent(request), _user(request))
     if form.is_valid():
         try:
             close_account(by=viewer_of(request))

@@ -10,10 +10,9 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.urls import reverse
-from django.views.decorators.http import require_http_methods
 
 from accounts import rate_limits
-from beforehand.pages.common import viewer_of
+from beforehand.pages.common import require_form, viewer_of
 from registry import declarations, permissions, policies
 from registry.drafts import WorkingPlan, read_draft
 from registry.errors import Fault, Forbidden, NotFound
@@ -130,7 +129,7 @@ def at_desk(view: Callable[..., HttpResponse], *, to_edit: bool = True) -> Calla
         return Desk(request, access, read_draft(access))
 
     @wraps(view)
-    @require_http_methods(["GET", "HEAD", "POST"])
+    @require_form
     def guarded(request: HttpRequest, trial_id: str, **address: object) -> HttpResponse:
         if not request.user.is_authenticated:
             return ask_to_sign_in(request)

@@ -7,9 +7,9 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_http_methods
 
 from accounts import rate_limits
+from beforehand.pages.common import require_form
 from beforehand.pages.drafting.confirming import Question, confirm
 from beforehand.pages.drafting.desk import Desk, at_desk, is_live, posted
 from beforehand.pages.fields import Line, Number, Percent, Prose, radios
@@ -179,7 +179,7 @@ class AnswerForm(forms.Form):
     )
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@require_form
 def expert(request: HttpRequest, token: str) -> HttpResponse:
     if request.method == "POST":
         rate_limits.spend("calculate" if is_live(request) else "write", request)

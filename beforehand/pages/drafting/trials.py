@@ -10,10 +10,9 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_http_methods
 
 from accounts import rate_limits
-from beforehand.pages.common import viewer_of
+from beforehand.pages.common import require_form, viewer_of
 from beforehand.pages.drafting.confirming import Question, confirm
 from beforehand.pages.drafting.desk import Desk, ask_to_sign_in, at_desk, posted
 from beforehand.pages.drafting.editing import edit, preview_of, previewed
@@ -34,7 +33,7 @@ HYPOTHESES_A_PAGE = 25
 FIRST_KEY = "H1"
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@require_form
 def new_trial(request: HttpRequest) -> HttpResponse:
     if not request.user.is_authenticated:
         return ask_to_sign_in(request, "account_signup" if settings.SIGNUP == "open" else "account_login")

@@ -9,10 +9,9 @@ from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_http_methods
 
 from accounts import rate_limits
-from beforehand.pages.common import access_for
+from beforehand.pages.common import access_for, require_form
 from beforehand.pages.imports import fields
 from beforehand.pages.imports.studies import StudyForm, study_of, work_on
 from beforehand.pages.imports.work import Work, Worksheet
@@ -47,7 +46,7 @@ class Listed:
 
 
 @login_required
-@require_http_methods(["GET", "POST"])
+@require_form
 def ctgov_results(request: HttpRequest, trial_id: str) -> HttpResponse:
     access = access_for(request, trial_id)
     check_can_submit(access)

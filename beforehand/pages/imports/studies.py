@@ -6,10 +6,9 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_http_methods
 
 from accounts import rate_limits
-from beforehand.pages.common import viewer_of
+from beforehand.pages.common import require_form, viewer_of
 from beforehand.pages.imports.work import Work, Worksheet
 from registry.actions.ctgov import start_draft
 from registry.errors import Refusal
@@ -69,7 +68,7 @@ def study_of(work: Work) -> Study:
 
 
 @login_required
-@require_http_methods(["GET", "POST"])
+@require_form
 def import_ctgov(request: HttpRequest) -> HttpResponse:
     if "work" in request.POST:
         study = study_of(Work.resume(request))

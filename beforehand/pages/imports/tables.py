@@ -8,10 +8,10 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_GET, require_http_methods
+from django.views.decorators.http import require_GET
 
 from accounts import rate_limits
-from beforehand.pages.common import access_for, download
+from beforehand.pages.common import access_for, download, require_form
 from beforehand.pages.forms import add_faults
 from beforehand.pages.imports.review import lay_out, spread_shared_answers
 from beforehand.pages.imports.work import Work, Worksheet
@@ -53,7 +53,7 @@ class TableForm(forms.Form):
 
 
 @login_required
-@require_http_methods(["GET", "POST"])
+@require_form
 def upload_results(request: HttpRequest, trial_id: str) -> HttpResponse:
     access = access_for(request, trial_id)
     uploads.check_can_submit(access)
@@ -71,7 +71,7 @@ def upload_results(request: HttpRequest, trial_id: str) -> HttpResponse:
 
 
 @login_required
-@require_http_methods(["GET", "POST"])
+@require_form
 def upload_hypotheses(request: HttpRequest, trial_id: str) -> HttpResponse:
     access = access_for(request, trial_id)
     uploads.check_can_add_hypotheses(access)

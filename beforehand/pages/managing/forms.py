@@ -4,19 +4,11 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from django import forms
-from django.http import HttpRequest, QueryDict
-from django.views.decorators.http import require_http_methods
 
 from beforehand.pages.forms import add_faults
 from registry.errors import Conflict, Invalid, TooLarge
 
 Outcome = TypeVar("Outcome")
-
-require_form = require_http_methods(["GET", "HEAD", "POST"])
-
-
-def sent(request: HttpRequest) -> QueryDict | None:
-    return request.POST if request.method == "POST" else None
 
 
 def attempt(form: forms.Form, action: Callable[..., Outcome], **arguments: Any) -> Outcome | None:

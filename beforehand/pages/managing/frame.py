@@ -11,8 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
-from beforehand.pages.common import access_for
-from beforehand.pages.managing.forms import require_form
+from beforehand.pages.common import access_for, require_form
 from registry import permissions, policies
 from registry.models import Trial
 from registry.permissions import Access, Act

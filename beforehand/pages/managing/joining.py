@@ -4,8 +4,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from beforehand.pages.common import viewer_of
-from beforehand.pages.managing.forms import require_form
+from beforehand.pages.common import require_form, viewer_of
 from beforehand.pages.managing.frame import ROLES, Desk, team_page
 from registry.actions import members
 

@@ -6,8 +6,9 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
+from beforehand.pages.common import sent
 from beforehand.pages.forms import hinted
-from beforehand.pages.managing.forms import attempt, sent
+from beforehand.pages.managing.forms import attempt
 from beforehand.pages.managing.frame import ROLES, Desk, team_page
 from registry import permissions
 from registry.actions import members as actions

@@ -7,8 +7,9 @@ from django import forms
 from django.db import transaction
 from django.http import HttpResponse, QueryDict
 
+from beforehand.pages.common import sent
 from beforehand.pages.forms import hinted
-from beforehand.pages.managing.forms import Prose, ReasonForm, attempt, sent
+from beforehand.pages.managing.forms import Prose, ReasonForm, attempt
 from beforehand.pages.managing.frame import Desk, team_page
 from registry import policies
 from registry.actions import notices

@@ -8,9 +8,9 @@ from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
+from beforehand.pages.common import sent
 from beforehand.pages.forms import add_faults
 from beforehand.pages.managing import previews
-from beforehand.pages.managing.forms import sent
 from beforehand.pages.managing.frame import Desk, team_page
 from beforehand.pages.managing.hub import has_unsealed_amendment, listing
 from beforehand.pages.managing.result_form import FIELD_AT, ResultForm

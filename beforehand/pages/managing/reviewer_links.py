@@ -3,7 +3,8 @@
 from django import forms
 from django.http import HttpResponse
 
-from beforehand.pages.managing.forms import attempt, sent
+from beforehand.pages.common import sent
+from beforehand.pages.managing.forms import attempt
 from beforehand.pages.managing.frame import Desk, team_page
 from registry import secret_links
 from registry.actions.members import create_reviewer_link, revoke_reviewer_link

@@ -8,8 +8,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
-from beforehand.pages.common import access_for, viewer_of
-from beforehand.pages.managing.forms import ReasonForm, attempt, require_form, sent
+from beforehand.pages.common import access_for, require_form, sent, viewer_of
+from beforehand.pages.managing.forms import ReasonForm, attempt
 from registry.actions.notices import set_hidden
 from registry.models import Event
 from registry.permissions import check_is_staff
