@@ -68,7 +68,7 @@ def _add_p_bounds(
         assessment["warnings"].append(caveat("ceiling_from_estimate"))
     _add_bounds(assessment, claim, log_bound, log_ceiling)
     assessment["bounds"] = bounds.all_bounds(p.log, reading.statistic, log_ceiling)
-    assessment["grade"] = bounds.grade(p.log)
+    assessment["grade"] = bounds.grade(p.log, exceeded=p.relation == ">")
     if claim.prior is None or p.relation != "=" or p.log_low == p.log_high:
         return
 

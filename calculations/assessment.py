@@ -10,6 +10,8 @@ from typing import Literal
 from typing_extensions import TypedDict
 
 METHOD_VERSION = "1"
+#: These need not hold beside an exact posterior. A table, which has no room to say so, leaves them out there.
+RUBERG_FIGURES = ("posterior_at_most", "false_positive_at_least", "bound_at_limit")
 
 Scale = Literal["ratio", "difference"]
 Direction = Literal["lower", "higher", "either"]

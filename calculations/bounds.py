@@ -112,12 +112,15 @@ def _bound(log_factor: float) -> Bound:
     return {"log_bayes_factor": log_factor, "bayes_factor": factor, "inverse": factor and 1 / factor}
 
 
-def grade(log_p: float) -> Grade:
-    """Goodman's words. He grades five p-values; one between two of them takes the weaker one's words."""
+def grade(log_p: float, *, exceeded: bool = False) -> Grade:
+    """Goodman's words. He grades five p-values; one between two of them takes the weaker one's words.
+
+    `exceeded` says that the real p is above this one, as it is for ">0.05".
+    """
     if log_p >= -1:
         return "none"
     for limit, words in _GRADES:
-        if log_p <= limit + 1e-12:
+        if log_p <= limit + (-1e-12 if exceeded else 1e-12):
             return words
     return "weak"
 

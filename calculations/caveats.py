@@ -7,13 +7,13 @@ from calculations.assessment import Caveat
 _MESSAGES = {
     "p_unusable": 'The p-value was printed as "{printed}", which gives no number, so it was derived from the {source}.',
     "p_disagrees": "The reported p-value disagrees with the {source}, which implies a two-sided p of {derived}. "
-    "The reported p is used. Check that both come from the same analysis.",
+    "Any bound uses the reported p, and any exact probability the estimate. Check that both are from one analysis.",
     "p_looks_one_sided": "This p-value is about half of what the {source} implies ({derived}): is it one-sided? "
     "It is used as two-sided, as it was entered.",
     "p_looks_two_sided": "This p-value was entered as one-sided, but it is close to the two-sided p that the {source} "
     "implies ({derived}): is it two-sided? It was doubled, as it was entered.",
     "p_outside_range": "The {source} implies a two-sided p of {derived}, which is outside what was reported, "
-    "so the reported limit is used instead. Rounding or a different test may explain it.",
+    "so any bound uses the reported limit. Rounding or a different test may explain it.",
     "statistic_disagrees": "The test statistic and the {source} disagree: they imply two-sided p-values of "
     "{statistic} and {derived}. Check that both come from the same analysis.",
     "p_not_doubled": "The p-value of an F or chi-square test already covers both directions, so it was not doubled.",
@@ -33,6 +33,7 @@ _MESSAGES = {
     "bound. Give more digits, or the exact p-value.",
     "se_disagrees": "The standard error given ({given}) disagrees with the interval, which implies {derived}. The "
     "interval is used. For a ratio, the standard error must be that of its logarithm.",
+    "ratio_looks_per_cent": "The ratio is read as {ratio} times the control. If that is in per cent, give {meant}.",
     "direction_from_interval": "The estimate is rounded to no effect, so its direction is taken from the interval.",
     "omnibus_test": "This test has more than one degree of freedom, so it asks whether any groups differ. It may not "
     "bear on the direction that was predicted.",

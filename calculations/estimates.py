@@ -40,6 +40,8 @@ def read_estimate(finding: Finding, scale: Scale | None, caveats: list[Caveat]) 
         raise invalid("/scale", "Say whether the estimate is a ratio or a difference: no effect is 1 or 0.")
     if scale == "ratio":
         _check_ratio(value, interval)
+        if 50 <= value <= 200:
+            caveats.append(caveat("ratio_looks_per_cent", ratio=f"{value:g}", meant=f"{value / 100:g}"))
         value, interval = math.log(value), interval and (math.log(interval[0]), math.log(interval[1]))
 
     if interval and finding.interval_has_width:
@@ -53,7 +55,10 @@ def read_estimate(finding: Finding, scale: Scale | None, caveats: list[Caveat]) 
     if interval:
         caveats.append(caveat("interval_too_rounded"))
     if finding.se:
-        return _checked(Estimate(value, finding.se, finding.ci_df), "/se", "standard error is too small")
+        # An estimate over its standard error is a t statistic itself, where the test is a t test.
+        statistic = finding.statistic
+        df = finding.ci_df or (statistic.residual_df if statistic and statistic.tested_df == 1 else None)
+        return _checked(Estimate(value, finding.se, df), "/se", "standard error is too small")
     return None
 
 

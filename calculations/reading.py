@@ -143,9 +143,7 @@ def _source_of(estimate: Estimate) -> PSource:
 def _compare_with_estimate(statistic: Statistic, log_p: float, estimate: Estimate, caveats: list[Caveat]) -> None:
     if statistic.tested_df > 1:
         return
-    # An estimate over its standard error is a t statistic itself, where the test is a t test.
-    df = estimate.df if estimate.from_interval else estimate.df or statistic.residual_df
-    other = estimate._replace(df=df).statistic.log_p()
+    other = estimate.statistic.log_p()
     if _far_apart(log_p, other):
         source = _SOURCE_WORDS[_source_of(estimate)]
         caveats.append(caveat("statistic_disagrees", source=source, statistic=rough_p(log_p), derived=rough_p(other)))

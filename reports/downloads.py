@@ -5,6 +5,7 @@ from typing import NamedTuple
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 
+from calculations.assessment import RUBERG_FIGURES
 from registry.errors import NotFound
 from registry.record import Hypothesis, Record
 from registry.spreadsheets import csv_file
@@ -62,6 +63,8 @@ def _row(record: Record, hypothesis: Hypothesis) -> list[object]:
         assessment, data, voice = result.assessment, result.assessment["data"], voice_of(hypothesis)
         low, high = data["ci"] or (None, None)
         row |= {name: assessment[name] for name in _FROM_ASSESSMENT} | (assessment["decision"] or {})
+        if assessment["exact"]:
+            row |= dict.fromkeys(RUBERG_FIGURES)
         row |= {f"exact_{name}": (assessment["exact"] or {}).get(name) for name in _EXACT}
         row |= {
             "look": result.look,

@@ -9,7 +9,7 @@ from reports import figures, numbers
 from reports.blocks import Block, Cell, Column, Details, Facts, Section, Table, Text, illustrated, quotes
 from reports.charts import Estimate
 from reports.rehearsal import describe_effect_prior, effect_prior_sentence, rehearsal
-from reports.wording.belief import belief, chance_of, event_text, events_of, natural_frequency
+from reports.wording.belief import belief, chance_of, event_text, events_of, leading_event, natural_frequency
 from reports.wording.data import data_facts
 from reports.wording.decision import discussion, risks, verdict_label
 from reports.wording.terms import ASSUMPTION, Voice, capitalised
@@ -113,7 +113,7 @@ def _chances_table(assessment: Assessment, exact: Exact, voice: Voice) -> Table:
             Cell(capitalised(event_text(assessment, event, voice))),
             *(Cell(numbers.percent(chance_of(chances, event))) for chances in cases.values()),
         ]
-        for event in events_of(assessment, exact)
+        for event in events_of(exact, leading_event(assessment))
     ]
     columns = [Column("Probability", 36), *map(Column, cases, (12, 12, 20, 20))]
     return Table(voice.flagged("How much rests on the spread of the prior"), columns, rows)

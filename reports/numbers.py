@@ -63,8 +63,7 @@ def at_most(upper_bound: float) -> str:
 
 
 def at_least(lower_bound: float) -> str:
-    """ "at least 48.7%", or "no useful lower limit" below 0.0001%."""
-    return f"at least {percent_down(lower_bound)}" if lower_bound >= RESOLUTION else "no useful lower limit"
+    return f"at least {percent_down(lower_bound)}"
 
 
 def percent(probability: float) -> str:
@@ -142,6 +141,19 @@ def stated_number(value: float | str | Decimal) -> str:
     if len(exact.normalize().as_tuple().digits) > 6 or not -5 < exact.adjusted() < 9:
         return number(float(exact), 4)
     return f"{exact if isinstance(value, str | Decimal) else exact.normalize():f}".replace("-", "−")
+
+
+def stated_alike(*values: float) -> list[str]:
+    """An estimate and its limits, with the last zeros that a float drops: "0.80", "0.64", "1.00".
+
+    Up to two decimals only. A third is more often added to one limit, to keep it clear of no effect.
+    """
+    texts = [stated_number(value) for value in values]
+    if any("×" in text for text in texts):
+        return texts
+    parts = [text.partition(".") for text in texts]
+    places = min(2, max(len(decimals) for _, _, decimals in parts))
+    return [f"{whole}.{decimals.ljust(places, '0')}" for whole, _, decimals in parts] if places else texts
 
 
 def count(n: int, singular: str, plural: str = "") -> str:

@@ -5,7 +5,7 @@ import math
 from calculations import Assessment, Claim, p_needed, prior_implies, rehearse, threshold
 from reports import figures, numbers
 from reports.blocks import Block, Cell, Column, Table, Text, illustrated
-from reports.wording.belief import chance_of, event_text, events_of
+from reports.wording.belief import chance_of, event_text, events_of, registered_event
 from reports.wording.decision import costs_sentence, verdict_label
 from reports.wording.terms import ASSUMPTION, Frame, Voice, listed
 
@@ -110,7 +110,7 @@ def describe_effect_prior(
     chances, frame = prior_implies(claim), frame_of(claim)
     clauses = [
         f"{event_text(frame, event, voice)} is {numbers.percent(chance_of(chances, event))}"
-        for event in events_of(frame, chances)
+        for event in events_of(chances, registered_event(frame))
     ]
     implied = voice.flagged(
         f"Before any result, the probability {listed([clauses[0], *(f'that {c}' for c in clauses[1:])])}"

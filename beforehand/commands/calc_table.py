@@ -11,6 +11,7 @@ from tqdm import tqdm
 
 from beforehand.commands import CommandFailed
 from beforehand.terminal import printable
+from calculations.assessment import RUBERG_FIGURES
 from registry.errors import Fault, Invalid
 from registry.importers import tables
 from registry.inputs.base import Fields, refuse_if
@@ -123,6 +124,8 @@ def _csv_rows(answers: Iterable[dict[str, Any]]) -> Iterator[list[object]]:
             column: (answer.get(name) or {}).get(inner[0]) if inner else answer.get(name)
             for column, (name, *inner) in COLUMNS.items()
         }
+        if answer.get("exact"):
+            cells |= dict.fromkeys(RUBERG_FIGURES)
         cells["p_relation"] = RELATIONS.get(cells["p_relation"] or "")
         warnings = " ".join(warning["message"] for warning in answer.get("warnings", ()))
         yield [

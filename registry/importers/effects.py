@@ -7,6 +7,7 @@ from registry.importers.questions import Interpretation
 
 # Past this, exp() leaves the range of a double.
 LARGEST_LOGARITHM = 700
+LEAST_DOUBTFUL_RATIO = 20
 
 
 def exponentiate(result: dict[str, Any]) -> None:
@@ -15,6 +16,22 @@ def exponentiate(result: dict[str, Any]) -> None:
         result["estimate"] = _exp(result["estimate"])
     if "ci" in result:
         result["ci"] = [_exp(limit) for limit in result["ci"]]
+
+
+def may_be_per_cent(result: dict[str, Any]) -> bool:
+    """Bioequivalence trials print a ratio of 0.985 as 98.5, often under a name that does not say so."""
+    return bool(result.get("estimate", 0) >= LEAST_DOUBTFUL_RATIO)
+
+
+def from_per_cent(reading: Interpretation) -> None:
+    fields = reading.fields
+    # Twelve digits drop the noise of the division: 98.53 / 100 is 0.9853000000000001.
+    fields["estimate"] = float(f"{fields['estimate'] / 100:.12g}")
+    if "ci" in fields:
+        fields["ci"] = [float(f"{limit / 100:.12g}") for limit in fields["ci"]]
+    reading.remarks.append("Turned from per cent into a ratio.")
+    if fields.pop("se", None):
+        reading.remarks.append("The standard error may be on any of three scales, and is not used.")
 
 
 def reverse(result: dict[str, Any], scale: str) -> None:

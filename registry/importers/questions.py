@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from registry.errors import Fault
 
@@ -47,6 +47,9 @@ class Interpretation:
         options = {answer: wording for answer, wording in usual.options.items() if answer not in without}
         self.ask(name, f"{why} {usual.text}".lstrip(), options)
 
+    def doubt_per_cent(self) -> None:
+        self.doubt("scale", "A ratio this large may be in per cent.", without=("log_ratio", "difference"))
+
     def asks(self, name: str) -> bool:
         return any(question.name == name for question in self.questions)
 
@@ -65,9 +68,11 @@ class Target:
     statement: str = ""
 
 
+ScaleAnswer = Literal["ratio", "log_ratio", "per_cent_ratio", "difference", "other"]
 SCALES = {
     "ratio": "A ratio (no effect is 1)",
     "log_ratio": "The natural logarithm of a ratio (no effect is 0)",
+    "per_cent_ratio": "A ratio in per cent (no effect is 100)",
     "difference": "A difference (no effect is 0)",
 }
 _ASKED = {

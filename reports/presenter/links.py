@@ -8,7 +8,7 @@ from registry.record import Hypothesis, Result
 from reports import figures
 from reports.blocks import Block, Cell, Column, Heading, Table, Text, illustrated
 from reports.presenter.terms import assessment_of, excerpt, measure_of, voice_of
-from reports.wording import Voice, headline, result_text, summary
+from reports.wording import Voice, estimate_text, headline, result_text, summary
 
 _USES = {
     "pool": "To be pooled",
@@ -58,12 +58,16 @@ def pooled_in_brief(hypothesis: Hypothesis) -> list[str]:
         return []
     voice = _voice(hypothesis, pooled)
     leading = headline(pooled, voice)
-    opening = "Pooled with the linked trials, under the earliest prior,"
     if pooled["kind"] == "opposite":
-        return [f"{opening} the data give it no support."]
-    if "%" not in leading.figure:
-        return [f"{opening} the data set no useful upper limit."]
-    return [f"{opening} the probability {leading.of} is {voice.flagged(leading.figure)}."]
+        reading = "the data point the opposite way to the hypothesis"
+    elif pooled["kind"] == "not_assessable":
+        reading = f"the estimate is {estimate_text(pooled['data'])}, and no probability follows"
+    elif "%" not in leading.figure:
+        reading = "the data set no useful upper limit"
+    else:
+        reading = f"the probability {leading.of} is {voice.flagged(leading.figure)}"
+    disagreement = [one["message"] for one in pooled["warnings"] if one["code"] == "trials_disagree"]
+    return [f"Pooled with the linked trials, under the earliest prior, {reading}.", *disagreement]
 
 
 def _voice(hypothesis: Hypothesis, pooled: Assessment) -> Voice:

@@ -15,7 +15,7 @@ from reports.presenter.terms import assessment_of, excerpt, is_awaited, look_phr
 from reports.rehearsal import can_rehearse
 from reports.wording import TIMING_MEANINGS, TIMINGS, brief, evidence, verdict_label
 from reports.wording.data import has_log_se, is_derived
-from reports.wording.terms import ASSUMPTION, capitalised, listed
+from reports.wording.terms import ASSUMPTION, STOPPED_EARLY, capitalised, listed
 
 #: With more hypotheses than this, the reading counts them instead of taking each in turn.
 MOST_READ_SINGLY = 5
@@ -90,7 +90,8 @@ def reading(record: Record) -> list[Block]:
         primary = [one for one in record.hypotheses if one.counted.fields["role"] in ("primary", "co_primary")]
         singly = primary if len(primary) <= MOST_READ_SINGLY else []
         sentences = [*(_in_brief(record, one) for one in singly), _counted(record)]
-    extra = " ".join([*co_primary(record), *_amendments(record), *_cautions(record), *_assumption(record)])
+    stopped = [STOPPED_EARLY] if record.status == "stopped" and record.reported_count else []
+    extra = " ".join([*co_primary(record), *stopped, *_amendments(record), *_cautions(record), *_assumption(record)])
     return [*(Text(sentence, "lead") for sentence in sentences), *[Text(extra)] * bool(extra)]
 
 
@@ -181,7 +182,8 @@ def _cautions(record: Record) -> list[str]:
 
 def _uses_bound(record: Record, hypothesis: Hypothesis) -> bool:
     if result := hypothesis.result:
-        return result.assessment["kind"] in ("bound", "open_bound")
+        assessments = result.assessment, pooled_assessment(hypothesis)
+        return any(one and one["kind"] in ("bound", "open_bound") for one in assessments)
     claim = hypothesis.claim
     return bool(is_awaited(record, hypothesis) and claim and can_rehearse(claim) and not claim.effect_prior)
 

@@ -110,7 +110,7 @@ def goodman_answer(p: float, null_prior: float) -> Answer:
         f"was exactly the one observed, the data multiply the odds of no effect by at least "
         f"{_factor(row['minimum_factor'])}, which is exp(−z²/2). Supposing instead that {ASSUMPTION}, the factor is at "
         f"least {_factor(row['minimum_factor_sbb'])}, and the probability of no effect is "
-        f"{_at_least(row['null_at_least_sbb'])}."
+        f"{numbers.at_least(row['null_at_least_sbb'])}."
     )
     beside = [Text(lead, "lead")]
     by_first, by_second = 1 - prior_needed(p, ceiling=True), 1 - prior_needed(p)
@@ -128,7 +128,7 @@ def goodman_answer(p: float, null_prior: float) -> Answer:
     )
     return Answer(
         f"From a prior of {prior} on no effect, the probability of no effect",
-        capitalised(_at_least(row["null_at_least"])),
+        capitalised(numbers.at_least(row["null_at_least"])),
         f"Evidence: {_grade(row)}.",
         [
             Section(
@@ -142,10 +142,6 @@ def goodman_answer(p: float, null_prior: float) -> Answer:
 
 def _factor(factor: float) -> str:
     return numbers.factor_down(math.log(factor))
-
-
-def _at_least(probability: float) -> str:
-    return f"at least {numbers.percent_down(probability)}"
 
 
 def _grade(row: GoodmanRow) -> str:
@@ -177,8 +173,8 @@ def _goodman_table(p: float, null_prior: float) -> Table:
         [
             [
                 Cell(numbers.stated_number(row["p"]) + " (yours)" * (row["p"] == p), f"z = {numbers.number(row['z'])}"),
-                Cell(_at_least(row["null_at_least"]), f"factor {_factor(row['minimum_factor'])}"),
-                Cell(_at_least(row["null_at_least_sbb"]), f"factor {_factor(row['minimum_factor_sbb'])}"),
+                Cell(numbers.at_least(row["null_at_least"]), f"factor {_factor(row['minimum_factor'])}"),
+                Cell(numbers.at_least(row["null_at_least_sbb"]), f"factor {_factor(row['minimum_factor_sbb'])}"),
                 Cell(_grade(row)),
             ]
             for row in rows

@@ -14,6 +14,7 @@ from reports.tools.answers import Answer
 from reports.tools.diagnosis import predictive_blocks
 from reports.wording.terms import ASSUMPTION
 
+_EVENTS = "The ratio is taken to be a hazard ratio: an odds ratio or a risk ratio needs another size. "
 _CAUTION = (
     "Sizes are for a z-test with two equal arms, and allow for no drop-out. The costs suppose that the effect is "
     "either nothing or the one designed for. A regulator may fix α whatever the costs."
@@ -90,7 +91,8 @@ def _sizing_blocks(claim: Claim, sizing: Sizing) -> list[Block]:
         beside.append(costs_before(claim))
     if sizing["search_was_capped"]:
         beside.append(Text(f"The search stopped at {LARGEST_SIZE:,} an arm. A larger trial may cost less.", "warning"))
-    return [*illustrated("", _loss_chart(sizing), beside), _options_table(sizing), Text(_CAUTION, "note")]
+    caution = Text(_EVENTS * (sizing["unit"] == "events") + _CAUTION, "note")
+    return [*illustrated("", _loss_chart(sizing), beside), _options_table(sizing), caution]
 
 
 def _options_table(sizing: Sizing) -> Table:

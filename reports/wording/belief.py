@@ -4,6 +4,7 @@ import math
 from typing import Any, NamedTuple
 
 from calculations.assessment import Assessment, Chances, Exact
+from calculations.scales import to_natural
 from reports import numbers
 from reports.wording.terms import ASSUMPTION, DESIGNS, Frame, Voice, capitalised, listed, margin_text
 
@@ -24,13 +25,20 @@ class Headline(NamedTuple):
     note: str
 
 
-def leading_event(assessment: Frame) -> str:
-    """Which of an exact posterior's chances answers the hypothesis."""
-    if assessment["design"] != "superiority":
+def registered_event(frame: Frame) -> str | None:
+    """Which of an exact posterior's chances answers the hypothesis. None if "the arms differ" is simply assumed."""
+    if frame["design"] != "superiority":
         return "within_margin"
-    if assessment["direction"] != "either" or assessment["prior"] is not None:
+    if frame["direction"] != "either" or frame["prior"] is not None:
         return "as_predicted"
-    return "worthwhile" if assessment["worthwhile"] is not None else "higher"
+    return "worthwhile" if frame["worthwhile"] is not None else None
+
+
+def leading_event(assessment: Assessment) -> str:
+    """Failing a registered one, the side that the data favour: the other would make a plain difference look refuted."""
+    if event := registered_event(assessment):
+        return event
+    return "lower" if (assessment["data"]["estimate"] or 0) < to_natural(0, assessment["scale"]) else "higher"
 
 
 def chance_of(chances: Any, event: str) -> float:
@@ -61,16 +69,16 @@ def headline(assessment: Assessment, voice: Voice) -> Headline:
 def evidence(assessment: Assessment) -> str:
     """The evidence in a few words, for a table: "At best moderate", "Points the opposite way"."""
     exact = assessment["exact"]
-    if assessment["kind"] == "opposite" and assessment["data"]["observed"] != "no_effect":
+    if assessment["kind"] == "opposite":
         return "Points the opposite way"
     if exact:
         event = leading_event(assessment)
         after, before = chance_of(exact, event), chance_of(exact["before"], event)
         if numbers.percent(after) == numbers.percent(before):
             return "Little changed by the data"
-        return f"{'Up' if after > before else 'Down'} from {numbers.percent(before)}"
+        return f"{'Up' if after > before else 'Down'} from {_before(assessment, exact, event)}"
     if assessment["kind"] == "open_bound":
-        return "Exact p not given"
+        return f"{_p_wanted(assessment).capitalize()} p not given"
     if assessment["kind"] == "not_assessable":
         return "Data alone"
     if assessment["grade"] in (None, "none") or not assessment["log_bayes_factor_bound"]:
@@ -80,13 +88,12 @@ def evidence(assessment: Assessment) -> str:
 
 def belief(assessment: Assessment, voice: Voice) -> list[str]:
     """The sentences that answer "what do we believe?"."""
-    sentences = _opposite(assessment) if assessment["kind"] == "opposite" else []
     if assessment["exact"]:
-        return sentences + _exact(assessment, assessment["exact"], voice)
+        return _exact(assessment, assessment["exact"], voice)
     if assessment["kind"] == "not_assessable":
         return _not_assessable(assessment, voice)
     if assessment["kind"] == "opposite":
-        return sentences + _no_higher(assessment, voice)
+        return [_opposite(assessment), *_no_higher(assessment, voice)]
     if assessment["kind"] == "open_bound":
         return _open_bound(assessment, voice)
     return _bound(assessment, voice) if assessment["log_bayes_factor_bound"] else _no_support(assessment, voice)
@@ -96,9 +103,7 @@ def belief_in_brief(assessment: Assessment, voice: Voice) -> list[str]:
     sentences = belief(assessment, voice)
     bound, prior = assessment["posterior_at_most"], assessment["prior"]
     if assessment["exact"]:
-        return sentences[: 3 if assessment["kind"] == "opposite" else 1]
-    if assessment["kind"] == "opposite":
-        return sentences
+        return sentences[: 2 if assessment["kind"] == "opposite" else 1]
     if assessment["kind"] == "open_bound":
         return [*sentences[:2], "The probability itself may be far lower."]
     if (
@@ -113,26 +118,28 @@ def belief_in_brief(assessment: Assessment, voice: Voice) -> list[str]:
     return sentences[:2]
 
 
-def _opposite(assessment: Assessment) -> list[str]:
-    data = assessment["data"]
-    if data["observed"] == "no_effect":
-        return ["The estimate is exactly no effect.", "The data give no support."]
+def _opposite(assessment: Assessment) -> str:
+    data, exact = assessment["data"], assessment["exact"]
+    opening = "The data point the opposite way to the hypothesis"
+    if exact and chance_of(exact, "as_predicted") > chance_of(exact["before"], "as_predicted"):
+        return f"{opening}, though less so than the prior expected."
     is_small = data["log_p"] is not None and data["log_p"] <= _SMALL_LOG_P and data["p_relation"] != ">"
-    return [
-        "The data point the opposite way to the hypothesis.",
-        "This small p-value gives it no support." if is_small else "They give it no support.",
-    ]
+    return f"{opening}. {'This small p-value gives' if is_small else 'They give'} it no support."
 
 
 def _no_higher(assessment: Assessment, voice: Voice) -> list[str]:
     if assessment["prior"] is None:
         return []
-    prior = voice.flagged(numbers.stated_percent(assessment["prior"]))
-    return [f"The probability is no higher than the prior, and may be much lower: it is at most {prior}."]
+    sentence = "The probability is no higher than the prior, and may be much lower"
+    if not numbers.is_useful_limit(assessment["prior"]):
+        return [f"{sentence}."]
+    return [f"{sentence}: it is {voice.flagged(numbers.at_most(assessment['prior']))}."]
 
 
 def _no_support(assessment: Assessment, voice: Voice) -> list[str]:
-    sentences = ["The data give no support.", *_no_higher(assessment, voice)]
+    # Of a feared harm, "no support" alone would be taken to mean that the treatment is safe.
+    not_safe = " to the harm, but that does not show that there is none" * (voice.concerns == "harm")
+    sentences = [f"The data give no support{not_safe}.", *_no_higher(assessment, voice)]
     if assessment["log_bayes_factor_ceiling"] and assessment["posterior_ceiling"] is not None:
         sentences += [f"That supposes that {ASSUMPTION}.", _ceiling(assessment["posterior_ceiling"])]
     return sentences
@@ -156,7 +163,7 @@ def _bound(assessment: Assessment, voice: Voice) -> list[str]:
         ]
     clauses = [
         f"the probability {truth} is {voice.flagged(numbers.at_most(bound))}",
-        f"the chance that acting is a false positive is at least {numbers.percent_down(false_positive)}",
+        f"the chance that acting is a false positive is {numbers.at_least(false_positive)}",
     ]
     if needed and needed["bound"] >= numbers.RESOLUTION:
         target = numbers.stated_percent(needed["target"])
@@ -167,13 +174,18 @@ def _bound(assessment: Assessment, voice: Voice) -> list[str]:
     return sentences
 
 
+def _p_wanted(assessment: Assessment) -> str:
+    return "unadjusted" if assessment["data"]["multiplicity_adjusted"] else "exact"
+
+
 def _open_bound(assessment: Assessment, voice: Voice) -> list[str]:
     assert assessment["bound_at_limit"] is not None
     limit = voice.flagged(f"{numbers.percent_down(assessment['bound_at_limit'])} or higher")
-    wanted = "unadjusted" if assessment["data"]["multiplicity_adjusted"] else "exact"
+    conflicts = any(warning["code"] == "p_outside_range" for warning in assessment["warnings"])
+    otherwise = ", and the rest of the result implies a p above the printed limit" if conflicts else " or the interval"
     return [
         f"The bound is {limit}.",
-        f"No upper limit follows without the {wanted} p or the interval.",
+        f"No upper limit follows without the {_p_wanted(assessment)} p{otherwise}.",
         f"The bound supposes that {ASSUMPTION}, and the probability {voice.of_truth(assessment['direction'])} may lie "
         "anywhere below it.",
     ]
@@ -204,21 +216,25 @@ def event_text(assessment: Frame, event: str, voice: Voice) -> str:
     return words
 
 
-def events_of(assessment: Frame, exact: Chances) -> list[str]:
-    """The chances that an exact posterior gives, the leading one first."""
-    first = leading_event(assessment)
-    others = ["as_predicted", "worthwhile", "opposite", "lower", "higher"]
-    return [first, *(event for event in others if event != first and chance_of(exact, event) is not None)]
+def events_of(chances: Chances, first: str | None) -> list[str]:
+    """The chances that an effect prior gives, the leading one first."""
+    events = dict.fromkeys([first, "as_predicted", "worthwhile", "opposite", "lower", "higher"])
+    return [event for event in events if event and chance_of(chances, event) is not None]
+
+
+def _before(assessment: Assessment, exact: Exact, event: str) -> str:
+    is_stated = event == "as_predicted" and assessment["prior"] is not None
+    return (numbers.stated_percent if is_stated else numbers.percent)(chance_of(exact["before"], event))
 
 
 def _exact(assessment: Assessment, exact: Exact, voice: Voice) -> list[str]:
-    first, *others = events_of(assessment, exact)
+    first, *others = events_of(exact, leading_event(assessment))
     figure = voice.flagged(numbers.percent(chance_of(exact, first)))
-    before = numbers.stated_percent(chance_of(exact["before"], first))
-    sentences = [
+    sentences = [_opposite(assessment)] if assessment["kind"] == "opposite" else []
+    sentences.append(
         f"Under the stated prior on the effect, the probability {event_text(assessment, first, voice)} is {figure}, "
-        f"against {before} beforehand."
-    ]
+        f"against {_before(assessment, exact, first)} beforehand."
+    )
     if others:
         clauses = [
             f"that {event_text(assessment, event, voice)} is {numbers.percent(chance_of(exact, event))}"

@@ -18,7 +18,7 @@ def estimate_text(data: Data, *, with_level: bool = True) -> str:
         return ""
     estimate = numbers.stated_number(data["estimate"])
     if data["ci"]:
-        low, high = map(numbers.stated_number, data["ci"])
+        estimate, low, high = numbers.stated_alike(data["estimate"], *data["ci"])
         level = f"{numbers.stated_percent(data['ci_level'])} CI " if with_level or data["ci_level"] != 0.95 else ""
         return f"{estimate} ({level}{low} to {high})"
     return f"{estimate} (SE {numbers.stated_number(data['se'])})" if data["se"] else estimate
@@ -52,11 +52,20 @@ def statistic_text(statistic: StatisticFields) -> str:
 
 
 def result_text(data: Data) -> str:
-    """The result in one line: "0.75 (95% CI 0.64 to 0.89), p = 0.00063"."""
-    printed = p_as_printed(data)
-    p = p_as_used(data) or (f"p reported as {printed}" if printed else "")
+    """The result in one line: "0.75 (95% CI 0.64 to 0.89), p = 0.00063 (derived; reported as <0.001)"."""
     statistic = statistic_text(data["statistic"]) if data["statistic"] else ""
-    return ", ".join(filter(None, [estimate_text(data), statistic, p]))
+    return ", ".join(filter(None, [estimate_text(data), statistic, _p_text(data)]))
+
+
+def _p_text(data: Data) -> str:
+    """A p-value of our own making must not pass for the one that the authors reported."""
+    printed, used = p_as_printed(data), p_as_used(data)
+    reported = printed and f"reported as {printed}"
+    if is_derived(data):
+        return f"{used} ({'; '.join(filter(None, ['derived', reported]))})"
+    if not used or data["multiplicity_adjusted"]:
+        return reported and f"p {reported}"
+    return f"{used} (two-sided; {reported})" if data["sides"] == 1 else used
 
 
 def _direction_text(assessment: Assessment, voice: Voice) -> str:

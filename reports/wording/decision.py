@@ -20,6 +20,7 @@ _VERDICT_SENTENCES = {
     "expected loss.",
     "do_not_act": "The probability {of} does not pass the threshold ({threshold}), so acting is not justified.",
 }
+_OPEN = "With no upper limit, acting can be neither ruled out nor justified (its threshold is {threshold})."
 _WITHHELD = (
     "The probability {of} passes the threshold ({threshold}), but a prior chosen after the results were known cannot "
     "justify acting."
@@ -45,14 +46,25 @@ def of_decision(assessment: Assessment, voice: Voice) -> str:
     return voice.of_truth(assessment["direction"])
 
 
+def deciding_figure(assessment: Assessment) -> str:
+    """The probability behind the verdict, where the leading one is another and would pass for it."""
+    exact = assessment["exact"]
+    if exact and exact["event"] and exact["event"] != leading_event(assessment):
+        return numbers.percent(chance_of(exact, exact["event"]))
+    return ""
+
+
 def verdict_sentence(assessment: Assessment, voice: Voice) -> str:
     if not (decision := assessment["decision"]):
         return ""
     sentence = _WITHHELD if decision["act_withheld"] else _VERDICT_SENTENCES[decision["verdict"]]
-    of, exact = of_decision(assessment, voice), assessment["exact"]
-    if exact and exact["event"] and exact["event"] != leading_event(assessment):
-        # Otherwise the figure that a reader has just seen would pass for the one that decides.
-        of += f", {numbers.percent(chance_of(exact, exact['event']))},"
+    if decision["basis"] == "open_bound":
+        sentence = _OPEN
+    elif _passed_beforehand(assessment, decision):
+        sentence += " The prior alone already passed it."
+    of = of_decision(assessment, voice)
+    if figure := deciding_figure(assessment):
+        of += f", {figure},"
     return sentence.format(threshold=numbers.stated_percent(decision["threshold"]), of=of)
 
 
@@ -82,7 +94,7 @@ def risks(assessment: Assessment) -> tuple[Risk, Risk] | None:
         return None
     return (
         Risk(
-            f"at least {numbers.percent_down(false_positive)}",
+            numbers.at_least(false_positive),
             "" if acting is None else f"at least {numbers.amount_down(acting)}",
         ),
         Risk(numbers.at_most(bound), "" if waiting is None else f"at most {numbers.amount_up(waiting)}"),
@@ -105,19 +117,10 @@ def discussion(assessment: Assessment, voice: Voice) -> list[str]:
         if assessment["exact"] and not assessment["exact"]["event"]:
             return ["A verdict needs a predicted direction or a smallest worthwhile effect, and there is neither."]
         no_costs = "No costs were given for the two errors, so there is no verdict."
-        return [_joined(errors), _joined([no_costs, *_ratios_ruling_out(assessment)])]
+        return [" ".join(errors), " ".join([no_costs, *_ratios_ruling_out(assessment)])]
     costs = costs_sentence(decision["false_positive_cost"], decision["false_negative_cost"], decision["threshold"])
-    ending = [
-        verdict_sentence(assessment, voice),
-        *_passed_beforehand(assessment, decision),
-        *_what_would_flip(assessment, decision),
-        *_information(decision),
-    ]
-    return [_joined([costs, *errors]), _joined(ending)]
-
-
-def _joined(sentences: list[str]) -> str:
-    return " ".join(sentences)
+    ending = [verdict_sentence(assessment, voice), *_what_would_flip(assessment, decision), *_information(decision)]
+    return [" ".join([costs, *errors]), " ".join(ending)]
 
 
 def _errors(assessment: Assessment, voice: Voice) -> list[str]:
@@ -137,15 +140,11 @@ def _errors(assessment: Assessment, voice: Voice) -> list[str]:
     return sentences
 
 
-def _passed_beforehand(assessment: Assessment, decision: Decision) -> list[str]:
+def _passed_beforehand(assessment: Assessment, decision: Decision) -> bool:
     exact = assessment["exact"]
-    if (
-        exact
-        and decision["verdict"] == "act"
-        and chance_of(exact["before"], str(exact["event"])) > decision["threshold"]
-    ):
-        return ["The prior alone already passed it."]
-    return []
+    if not exact or decision["verdict"] != "act":
+        return False
+    return chance_of(exact["before"], str(exact["event"])) > decision["threshold"]
 
 
 def _costs_against(ratio: float, *, above: bool, exact: bool = False) -> str:

@@ -72,6 +72,12 @@ class Voice:
         is_harm, is_directed = self.concerns == "harm", assessment["direction"] != "either"
         if event == "within_margin":
             return f"of {DESIGNS[assessment['design']].lower()}"
+        if is_harm and assessment["design"] != "superiority":
+            # Such a hypothesis says that a harm stays within its margin, so the predicted side is not the harmful one.
+            if event == "worthwhile":
+                return "of a difference large enough to matter"
+            if is_directed:
+                event = "lower" if (event == "as_predicted") == (assessment["direction"] == "lower") else "higher"
         if event == "worthwhile":
             if not is_directed:
                 return "of a difference large enough to matter"

@@ -162,3 +162,14 @@ def test_a_verdict_that_hangs_on_rounding_or_on_the_spread_is_flagged():
 )
 def test_each_fault_in_a_claim_names_its_field(fields, expected):
     assert pointers(Claim.from_fields, fields) == expected
+
+
+def test_a_t_statistic_lends_its_degrees_of_freedom_to_the_standard_error():
+    fields = HIGHER | {"prior": 0.3, "effect_prior": normal(2, 1), "estimate": 2, "se": 0.5}
+    with_statistic = assessed(**fields, statistic={"kind": "t", "value": 4, "df": [5]})
+    assert with_statistic["exact"] == assessed(**fields, ci_df=5)["exact"] != assessed(**fields)["exact"]
+
+
+def test_a_ratio_near_100_is_queried():
+    plan = {"scale": "ratio", "design": "equivalence", "margin": 1.25, "effect_prior": normal(0, 3)}
+    assert codes(assessed(**plan, estimate=98.5, ci=[92, 105])) == {"ratio_looks_per_cent"}

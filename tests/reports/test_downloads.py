@@ -42,7 +42,7 @@ def test_the_paragraphs_state_the_prior_and_the_reading(owner, client):
     said = client.get(f"/api/v1/trials/{trial_id}/paragraphs/").json()
     methods = [f"record {trial_id}", "amended once", "the prior probability was 30%", "added post hoc", "were 4 to 1"]
     assert not lacking(said["methods"], methods)
-    results = ["2 of 2 reported", "hazard ratio was 0.9 (95% CI 0.73 to 1.1), p = 0.31", "The amendment mattered"]
+    results = ["2 of 2 reported", "hazard ratio was 0.90 (95% CI 0.73 to 1.10), p = 0.31", "The amendment mattered"]
     assert not lacking(said["results"], results)
     page = unescape(client.get(f"/trials/{trial_id}/cite/").text)
     assert said["methods"] in page and said["results"] in page
@@ -70,6 +70,11 @@ def test_a_draft_and_a_nameless_view_have_no_citation(owner, draft, sealed, clie
         assert response.status_code == 200 and sealed.encode() not in response.serialize()
     client.force_login(owner.user)
     assert client.get(f"/trials/{draft}/citation/ris/").status_code == 409
+
+
+def test_the_summary_gives_no_bound_that_an_exact_posterior_may_exceed(owner, fetch):
+    [row] = csv.DictReader(io.StringIO(fetch(cases.exact(owner), "summary.csv").content.decode("utf-8-sig")))
+    assert row["posterior_at_most"] == "" and float(row["exact_as_predicted"]) < float(row["posterior_ceiling"])
 
 
 def test_the_summary_has_every_hypothesis_unrounded_and_no_formula(owner, fetch):

@@ -30,7 +30,6 @@ def test_upper_bounds_round_up_and_never_reach_certainty(bound, printed):
 def test_lower_bounds_round_down_without_float_noise():
     assert numbers.at_least(0.48719) == "at least 48.7%"
     assert numbers.at_least(0.6999999999999999) == "at least 70.0%"
-    assert numbers.at_least(0.0) == "no useful lower limit"
     assert numbers.percent_down(1.0) == "99.9999%"
 
 

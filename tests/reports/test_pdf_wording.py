@@ -44,7 +44,7 @@ WORDING = {
         ["unchanged by", "Verdict:"],
     ),
     cases.harm: (
-        ["The data point the opposite way to the hypothesis. This small p-value gives it no support.", "at most 30%"],
+        ["The data point the opposite way to the hypothesis. This small p-value gives it no support.", "at most 30.0%"],
         ["towards harm", "Verdict: acting is ruled out.", "and then by the prior alone"],
         ["95.8%", "95.9%", "At best"],
     ),

@@ -6,7 +6,8 @@ from django.template.loader import render_to_string
 
 from calculations import Claim, Finding, InvalidInput, assess
 from reports.explanation import describe_effect_prior, explain, rehearsal
-from reports.wording import summary
+from reports.wording import Voice, evidence, headline, result_text, summary
+from tests.calculations.cases import assessed
 
 RATIO = {"scale": "ratio", "direction": "lower"}
 SLAB = [{"weight": 1, "mean": -0.22, "sd": 0.15}]
@@ -17,7 +18,7 @@ def costs(false_positive, false_negative=1):
 
 
 def read(timing=None, concerns=None, **fields):
-    return summary(assess(Claim.from_fields(fields), Finding.from_fields(fields)), concerns, timing)
+    return summary(assessed(**fields), concerns, timing)
 
 
 def page_text(template, **context):
@@ -41,7 +42,7 @@ def test_a_bound_comes_with_its_assumption_its_ceiling_and_the_prior_it_would_ne
 def test_a_large_p_is_not_said_to_leave_the_prior_unchanged():
     assert read(prior=0.3, p=0.9).startswith(
         "The data give no support. The probability is no higher than the prior, and may be much lower: "
-        "it is at most 30%."
+        "it is at most 30.0%."
     )
 
 
@@ -90,7 +91,7 @@ def test_each_verdict_of_a_bound_has_its_sentence(fields, verdict):
 
 def test_an_effect_prior_alone_gives_the_chances_of_benefit_and_harm():
     text = read(**RATIO, effect_prior=[{"mean": 0, "sd": 0.392}], estimate=0.75, ci=[0.55, 1.02], **costs(4))
-    assert "the probability of any benefit is 95.5%, against 50% beforehand. The probability of harm is 4.5%." in text
+    assert "probability of any benefit is 95.5%, against 50.0% beforehand. The probability of harm is 4.5%." in text
     assert text.endswith("acting has the lower expected loss.")
 
 
@@ -99,6 +100,59 @@ def test_a_prior_chosen_with_hindsight_is_flagged_and_cannot_justify_acting():
     text = read(timing="retrospective", chosen_unblinded=True, **fields)
     assert "% (prior chosen after the results were known)" in text
     assert text.endswith("cannot justify acting.")
+
+
+def test_a_prior_that_serves_as_the_bound_rounds_up():
+    assert "it is at most 33.4%" in read(prior=1 / 3, p=0.9)
+    assert "%" not in read(prior=1 - 1e-16, p=0.9)
+
+
+def test_a_safety_margin_does_not_call_the_better_side_harm():
+    plan = {**RATIO, "design": "non_inferiority", "margin": 1.3, "effect_prior": [{"mean": 0, "sd": 0.3}]}
+    text = read(concerns="harm", estimate=1.1, ci=[0.9, 1.34], **plan)
+    assert "of a lower value with treatment is 18.7% and that of a higher value with treatment is 81.3%" in text
+
+
+def test_no_support_for_a_harm_is_not_called_safety():
+    text = read(concerns="harm", prior=0.3, scale="ratio", direction="higher", estimate=1.3, ci=[0.6, 2.8])
+    assert text.startswith("The data give no support to the harm, but that does not show that there is none.")
+
+
+@pytest.mark.parametrize(("estimate", "side"), [(0.7, "lower"), (1 / 0.7, "higher")])
+def test_a_plain_difference_in_either_direction_does_not_look_refuted(estimate, side):
+    assessment = assessed(scale="ratio", effect_prior=[{"mean": 0, "sd": 0.3}], estimate=estimate, se=0.1)
+    assert headline(assessment, Voice())[:2] == ("99.964%", f"of a {side} value with treatment")
+
+
+def test_a_verdict_to_act_says_when_the_prior_alone_would_have_given_it():
+    text = read(**RATIO, prior=0.9, effect_prior=SLAB, estimate=1.02, ci=[0.7, 1.49], **costs(1))
+    assert text.endswith("acting has the lower expected loss. The prior alone already passed it.")
+
+
+def test_an_adjusted_p_of_one_is_not_said_to_be_evidence_that_may_suffice():
+    assert "neither ruled out nor justified" in read(prior=0.3, p="1", multiplicity_adjusted=True, **costs(4))
+
+
+def test_an_interval_that_was_given_is_not_asked_for():
+    text = read(**RATIO, prior=0.3, p="<0.001", estimate=0.8, ci=[0.7, 0.92])
+    assert "without the exact p, and the rest of the result implies a p above the printed limit." in text
+
+
+def test_a_p_above_a_graded_one_takes_the_weaker_words():
+    assert evidence(assessed(prior=0.3, p=">0.05")) == "At best weak"
+
+
+@pytest.mark.parametrize(
+    ("fields", "text"),
+    [
+        ({"p": "0.025", "sides": 1}, "p = 0.05 (two-sided; reported as 0.025, one-sided)"),
+        ({"p": "0.6", "multiplicity_adjusted": True}, "p reported as 0.6, adjusted for multiplicity"),
+        ({"estimate": 0.8, "ci": [0.64, 1]}, "0.80 (95% CI 0.64 to 1.00), p = 0.05 (derived)"),
+        ({"p": "<0.01", "estimate": 0.5, "se": 0.2}, "0.5 (SE 0.2), p = 0.00053 (derived; reported as <0.01)"),
+    ],
+)
+def test_a_p_of_our_making_does_not_pass_for_the_reported_one(fields, text):
+    assert result_text(assessed(prior=0.3, scale="ratio", **fields)["data"]) == text
 
 
 def test_without_costs_the_ratios_that_would_rule_acting_out_are_given():

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 from django import forms
 
@@ -48,15 +47,11 @@ def item_of(title: str, reading: Interpretation, submission: Submission | None) 
         look = submission.fields["look"]
         claim = hypothesis.counted.fields
         item.claim = f"{hypothesis.key}: {shortened(claim['statement'])} · {_PREDICTS[claim['direction']]}"
-        item.reading = _numbers(assessment) + ("" if look == FINAL else f", at {look.replace('-', ' look ')}")
+        at_look = "" if look == FINAL else f", at {look.replace('-', ' look ')}"
+        item.reading = wording.result_text(assessment["data"]) + at_look
         item.summary = wording.summary(assessment, claim["concerns"], hypothesis.timing)  # type: ignore[arg-type]
         item.warnings = [warning["message"] for warning in assessment["warnings"]]
     return item
-
-
-def _numbers(assessment: Any) -> str:
-    text, printed = wording.result_text(assessment["data"]), wording.p_as_printed(assessment["data"])
-    return text if not printed or text.endswith(printed) else f"{text} (printed as {printed})"
 
 
 def choice(question: Question) -> forms.Field:

@@ -9,7 +9,7 @@ from pydantic import Field
 from registry.errors import Fault
 from registry.importers import effects, hints
 from registry.importers.ctgov.analyses import MARGIN_TESTS, PostedAnalysis
-from registry.importers.questions import SCALES, Interpretation, Target, margin_problem, scales_for
+from registry.importers.questions import SCALES, Interpretation, ScaleAnswer, Target, margin_problem, scales_for
 from registry.inputs.base import Input, Line, Text
 
 _TWO_SIDED = re.compile(r"\b(?:two|2)[- ]?(?:sided|tailed)(?![- ]*(?:\(?[0-9.]+ ?%|confidence|CI\b))", re.IGNORECASE)
@@ -24,9 +24,7 @@ class Match(Input):
         None, description="`as_printed` if the estimate is treated against control; `reversed` to turn it round."
     )
     sides: Literal[1, 2] | None = None
-    scale: Literal["ratio", "log_ratio", "difference", "other"] | None = Field(
-        None, description="What the estimate is. `other` leaves it out."
-    )
+    scale: ScaleAnswer | None = Field(None, description="What the estimate is. `other` leaves it out.")
     adjustment: Literal["none", "adjusted"] | None = Field(None, description="Whether p is adjusted for multiplicity.")
     tests: Literal["no_effect", "margin"] | None = Field(None, description="The null hypothesis of the p-value.")
     observed: Literal["as_predicted", "opposite"] | None = None
@@ -70,6 +68,10 @@ def _settle_effect(reading: Interpretation, analysis: PostedAnalysis, match: Mat
         except ValueError as error:
             reading.problems.append(Fault("/scale", str(error)))
         reading.remarks.append("Turned from a logarithm into a ratio.")
+    elif scale == "per_cent_ratio":
+        effects.from_per_cent(reading)
+    elif scale == "ratio" and not match.scale and effects.may_be_per_cent(fields):
+        reading.doubt_per_cent()
     elif scale == "ratio" and fields.pop("se", None):
         reading.remarks.append("The standard error may be the ratio's or its logarithm's, and is not used.")
     if match.comparison == "reversed":

@@ -81,6 +81,8 @@ def read_finding(reading: Reading, context: Context, target: Target) -> None:
         effects.leave_out(reading)
     elif role and target.scale:
         _settle_scale(reading, role, target, doubtful=context.from_program, said=said)
+    elif role and context.from_program:
+        reading.doubt("scale", "The table does not say.")
     significance.settle_test(reading, target, remarks=remarks, said=said, from_program=context.from_program)
     # Without a scale, which only the calculator may lack, the width of an interval shows nothing.
     if target.scale and not reading.asks("scale"):
@@ -147,6 +149,11 @@ def _settle_scale(reading: Reading, role: str, target: Target, *, doubtful: bool
     scale = role if role in SCALES else measure or reading.answers.scale or ""
     if role == "difference" and reading.answers.scale == "log_ratio":
         scale = "log_ratio"  # a difference of logarithms
+    elif scale == "ratio" and reading.answers.scale == "per_cent_ratio":
+        scale = "per_cent_ratio"
+    elif scale == "ratio" == target.scale and not reading.answers.scale and effects.may_be_per_cent(fields):
+        reading.doubt_per_cent()
+        return
     # A difference of 2 (1 to 4) has the shape of a ratio, but under the API's own headers it is what it says.
     if not scale and (doubtful or target.scale == "ratio") and _shown_to_be_ratio(fields):
         scale = "ratio"
@@ -162,6 +169,8 @@ def _settle_scale(reading: Reading, role: str, target: Target, *, doubtful: bool
     elif scale == "log_ratio":
         reading.value(role, lambda _: effects.exponentiate(fields))
         reading.remarks.append("Turned from a logarithm into a ratio.")
+    elif scale == "per_cent_ratio":
+        effects.from_per_cent(reading)
     elif scale == "ratio" and "se" in fields and fields["estimate"] > 0:
         _settle_standard_error(reading, doubtful=doubtful)
 

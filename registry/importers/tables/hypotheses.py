@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 
 from registry.errors import Fault
-from registry.importers.questions import Target
+from registry.importers.questions import SCALES, Target
 from registry.importers.tables import words
 from registry.importers.tables.findings import Context, read_finding
 from registry.importers.tables.numbers import Notation
@@ -42,6 +42,8 @@ def read_calculations(table: Table, defaults: Mapping[str, object] | None = None
             get = reading.fields.get
             if "scale" not in reading.fields and (named := reading.cells.keys() & {"ratio", "log_ratio", "difference"}):
                 reading.put("scale", "difference" if named == {"difference"} else "ratio")
+            elif "scale" not in reading.fields and reading.answers.scale in SCALES:
+                reading.put("scale", "difference" if reading.answers.scale == "difference" else "ratio")
             target = Target("the row", get("scale", ""), get("direction", "either"), get("design", "superiority"))
             read_finding(reading, context, target)
         yield reading

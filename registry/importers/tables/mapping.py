@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
 
 from registry.errors import Invalid
+from registry.importers.questions import ScaleAnswer
 from registry.inputs.base import Input, Text, faults_of
 
 Sides = Annotated[Literal[1, 2], BeforeValidator(lambda value: int(value) if value in ("1", "2") else value)]
@@ -17,9 +18,7 @@ class Answers(Input):
     # Not strict: the pages send every answer as text.
     model_config = ConfigDict(strict=False, frozen=True)
 
-    scale: Literal["ratio", "log_ratio", "difference", "other"] | None = Field(
-        None, description="What the estimate is. `other` leaves it out."
-    )
+    scale: ScaleAnswer | None = Field(None, description="What the estimate is. `other` leaves it out.")
     se_scale: Literal["log_ratio", "ratio"] | None = Field(None, description="What a ratio's standard error is of.")
     comparison: Literal["as_printed", "reversed"] | None = Field(
         None, description="`as_printed` if the row is treated against control; `reversed` to turn it round."

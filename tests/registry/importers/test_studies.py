@@ -126,6 +126,14 @@ def test_what_the_record_leaves_open_is_asked(raw, target, asked):
     assert [question.name for question in matched(raw, target).questions] == asked
 
 
+def test_a_ratio_that_may_be_in_per_cent_is_asked_about():
+    raw = analysis(paramType="Geometric mean ratio", paramValue="98.53", ciLowerLimit="92.1", ciUpperLimit="105.4")
+    assert [question.name for question in matched(raw, **SETTLED).questions] == ["scale"]
+    fields = matched(raw, **SETTLED, scale="per_cent_ratio").fields
+    assert (fields["estimate"], fields["ci"]) == (0.9853, [0.921, 1.054])
+    assert matched(raw, **SETTLED, scale="ratio").fields["estimate"] == 98.53
+
+
 def test_a_logarithm_with_its_arms_reversed_becomes_treated_against_control():
     raw = analysis(paramType="Hazard Ratio, log", paramValue="0.2877", ciLowerLimit="0.1", ciUpperLimit="0.4754")
     fields = matched(raw, scale="log_ratio", comparison="reversed", sides=2).fields

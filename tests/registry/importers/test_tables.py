@@ -286,3 +286,20 @@ def test_a_damaged_workbook_is_read_or_refused_and_never_crashes(data):
 
 
 WORKBOOK = as_workbook(Table=[["hypothesis", "p"], ["E", 0.02]])
+
+
+def test_a_ratio_that_may_be_in_per_cent_is_asked_about():
+    table = "hypothesis,ratio,ci_low,ci_high\nE,98.53,92.1,105.4"
+    assert "per cent" in " ".join(faults(table).values())
+    [fields] = results(table, scale="per_cent_ratio")
+    assert (fields["estimate"], fields["ci"]) == (0.9853, [0.921, 1.054])
+
+
+def test_the_calculator_asks_what_a_programs_estimate_is_and_takes_the_answer():
+    def reading(**mapping):
+        data = "term,estimate,std.error,conf.low,conf.high\narmActive,-0.3,0.1,-0.496,-0.104"
+        return next(tables.read_calculations(opened(data, tables.CALCULATIONS, **mapping), {"prior": 0.3}))
+
+    assert [question.name for question in reading().questions] == ["scale", "comparison"]
+    fields = reading(scale="log_ratio", comparison="as_printed").fields
+    assert (fields["scale"], fields["estimate"]) == ("ratio", pytest.approx(math.exp(-0.3)))
