@@ -71,7 +71,7 @@ def prior_curve(assessment: Assessment, voice: Voice) -> Chart | None:
     if exact:
         curves, description = {"exact": exact["log_bayes_factor"]}, "Each prior, with the same prior on the effect."
     elif assessment["bound_at_limit"] is not None and log_p is not None:
-        curves = {"bound_at_limit": log_sbb(log_p)}
+        curves = {"bound_at_limit": log_sbb(log_p) or None}
         description = "The line is the bound at the printed limit of p. It is not a lower limit on the probability."
     else:
         curves, description = {"bound": bound}, "The probability may lie anywhere in the shaded area."

@@ -151,9 +151,12 @@ def stated_alike(*values: float) -> list[str]:
     texts = [stated_number(value) for value in values]
     if any("×" in text for text in texts):
         return texts
-    parts = [text.partition(".") for text in texts]
-    places = min(2, max(len(decimals) for _, _, decimals in parts))
-    return [f"{whole}.{decimals.ljust(places, '0')}" for whole, _, decimals in parts] if places else texts
+    decimals = [len(text.partition(".")[2]) for text in texts]
+    places = min(2, max(decimals))
+    return [
+        text if has >= places else f"{value + 0.0:.{places}f}".replace("-", "−")
+        for value, text, has in zip(values, texts, decimals, strict=True)
+    ]
 
 
 def count(n: int, singular: str, plural: str = "") -> str:

@@ -43,7 +43,7 @@ def rehearsal(claim: Claim, concerns: str | None = None, timing: str | None = No
     else:
         sentences = [f"Supposing that {ASSUMPTION}, {outcome}.", *_p_needed(claim, claim.prior)]
 
-    columns = [Column("If p is", 16), Column("Bound", 24), Column("Ceiling", 24)]
+    columns = [Column("Two-sided p", 16), Column("Bound", 24), Column("Ceiling", 24)]
     rows = [
         [Cell(str(p)), *(Cell(numbers.at_most(one[name] or 0)) for name in ("posterior_at_most", "posterior_ceiling"))]
         for p, one in assessments.items()

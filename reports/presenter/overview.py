@@ -15,7 +15,7 @@ from reports.presenter.terms import assessment_of, excerpt, is_awaited, look_phr
 from reports.rehearsal import can_rehearse
 from reports.wording import TIMING_MEANINGS, TIMINGS, brief, evidence, verdict_label
 from reports.wording.data import has_log_se, is_derived
-from reports.wording.terms import ASSUMPTION, STOPPED_EARLY, capitalised, listed
+from reports.wording.terms import ASSUMPTION, EXAGGERATED, capitalised, listed
 
 #: With more hypotheses than this, the reading counts them instead of taking each in turn.
 MOST_READ_SINGLY = 5
@@ -69,7 +69,8 @@ def notices(record: Record) -> list[Block]:
     for kind, words in (("stopped", "The trial was stopped early"), ("withdrawn", "The authors withdrew this record")):
         for event in record.notices(kind):
             reason = excerpt((event.notice or {}).get("reason", ""), 200)
-            said.append(f"{words} (recorded on {dates.day(event.at)}): “{reason}”")
+            caution = f" {EXAGGERATED}" if kind == "stopped" and record.reported_count else ""
+            said.append(f"{words} (recorded on {dates.day(event.at)}): “{reason}”{caution}")
     if closed := [event for event in record.events if event.has_closed_results]:
         last = dates.day(closed[-1].at)
         when = f"on {last}" if len(closed) == 1 else f"{len(closed)} times, last on {last}"
@@ -90,8 +91,7 @@ def reading(record: Record) -> list[Block]:
         primary = [one for one in record.hypotheses if one.counted.fields["role"] in ("primary", "co_primary")]
         singly = primary if len(primary) <= MOST_READ_SINGLY else []
         sentences = [*(_in_brief(record, one) for one in singly), _counted(record)]
-    stopped = [STOPPED_EARLY] if record.status == "stopped" and record.reported_count else []
-    extra = " ".join([*co_primary(record), *stopped, *_amendments(record), *_cautions(record), *_assumption(record)])
+    extra = " ".join([*co_primary(record), *_amendments(record), *_cautions(record), *_assumption(record)])
     return [*(Text(sentence, "lead") for sentence in sentences), *[Text(extra)] * bool(extra)]
 
 
@@ -158,7 +158,13 @@ def co_primary(record: Record) -> list[str]:
         return [f"{opening}. The results set no useful upper limit on the probability that they do."]
     weakest = reported[bound["limited_by"]][0]
     figure = voice_of(weakest).flagged(numbers.at_most(bound["posterior_at_most"]))
-    return [f"{opening}. The probability that they do is {figure}, the limit set by {weakest.key}."]
+    sentences = [f"{opening}. The probability that they do is {figure}, the limit set by {weakest.key}."]
+    limited = {one.key for one, assessment in reported if joint_bound([assessment])["limited_by"] is not None}
+    if unknown := [one for one in joint if one.key not in limited]:
+        sentences.append(
+            f"It takes no account of {_keys(unknown)}, for which there is no figure, and may be far lower."
+        )
+    return sentences
 
 
 def _amendments(record: Record) -> list[str]:

@@ -55,7 +55,8 @@ def headline(assessment: Assessment, voice: Voice) -> Headline:
         return Headline(numbers.percent(chance_of(exact, event)), of, f"exact probability {of}")
     if assessment["bound_at_limit"] is not None:
         limit = numbers.percent_down(assessment["bound_at_limit"])
-        return Headline("no upper limit", truth, f"the bound is {limit} or higher")
+        note = "may be very low" if _limit_says_nothing(assessment) else f"the bound is {limit} or higher"
+        return Headline("no upper limit", truth, note)
     if bound is None or ceiling is None:
         return Headline("not assessable", truth, "")
     if not assessment["log_bayes_factor_bound"]:
@@ -104,7 +105,7 @@ def belief_in_brief(assessment: Assessment, voice: Voice) -> list[str]:
     bound, prior = assessment["posterior_at_most"], assessment["prior"]
     if assessment["exact"]:
         return sentences[: 2 if assessment["kind"] == "opposite" else 1]
-    if assessment["kind"] == "open_bound":
+    if assessment["kind"] == "open_bound" and not _limit_says_nothing(assessment):
         return [*sentences[:2], "The probability itself may be far lower."]
     if (
         assessment["log_bayes_factor_bound"]
@@ -174,20 +175,28 @@ def _bound(assessment: Assessment, voice: Voice) -> list[str]:
     return sentences
 
 
+def _limit_says_nothing(assessment: Assessment) -> bool:
+    """As with an adjusted p of 0.6. The bound at such a limit is just the prior, and would read as support."""
+    return assessment["bound_at_limit"] == assessment["prior"]
+
+
 def _p_wanted(assessment: Assessment) -> str:
     return "unadjusted" if assessment["data"]["multiplicity_adjusted"] else "exact"
 
 
 def _open_bound(assessment: Assessment, voice: Voice) -> list[str]:
     assert assessment["bound_at_limit"] is not None
-    limit = voice.flagged(f"{numbers.percent_down(assessment['bound_at_limit'])} or higher")
+    truth = voice.of_truth(assessment["direction"])
     conflicts = any(warning["code"] == "p_outside_range" for warning in assessment["warnings"])
     otherwise = ", and the rest of the result implies a p above the printed limit" if conflicts else " or the interval"
+    no_limit = f"No upper limit follows without the {_p_wanted(assessment)} p{otherwise}."
+    if _limit_says_nothing(assessment):
+        return ["As it was reported, the p-value does not show that the data give any support.", no_limit]
+    limit = voice.flagged(f"{numbers.percent_down(assessment['bound_at_limit'])} or higher")
     return [
         f"The bound is {limit}.",
-        f"No upper limit follows without the {_p_wanted(assessment)} p{otherwise}.",
-        f"The bound supposes that {ASSUMPTION}, and the probability {voice.of_truth(assessment['direction'])} may lie "
-        "anywhere below it.",
+        no_limit,
+        f"The bound supposes that {ASSUMPTION}, and the probability {truth} may lie anywhere below it.",
     ]
 
 

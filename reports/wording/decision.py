@@ -183,6 +183,8 @@ def _what_would_flip(assessment: Assessment, decision: Decision) -> list[str]:
         # With hindsight no cost ratio leads to "act".
         change = "probability would pass the threshold" if assessment["chosen_unblinded"] else "verdict would flip"
         return [f"The {change} if {costs}."]
+    if decision["basis"] == "open_bound":
+        return []
     if decision["verdict"] in ("not_ruled_out", "no_evidence") or not ratios["bound"]:
         return _ratios_ruling_out(assessment)
     passing = f"The bound would pass the threshold only if {_costs_against(ratios['bound'], above=False)}"

@@ -9,7 +9,8 @@ from reports import numbers
 
 ASSUMPTION = "small effects, in either direction, are at least as plausible as large ones"
 CHOSEN_AFTER = "prior chosen after the results were known"
-STOPPED_EARLY = "The trial was stopped early. An estimate that prompted the stop is probably exaggerated."
+EXAGGERATED = "An estimate that prompted the stop is probably exaggerated."
+STOPPED_EARLY = f"The trial was stopped early. {EXAGGERATED}"
 
 VERDICTS = {
     "ruled_out": "Acting is ruled out",

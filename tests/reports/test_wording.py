@@ -130,7 +130,9 @@ def test_a_verdict_to_act_says_when_the_prior_alone_would_have_given_it():
 
 
 def test_an_adjusted_p_of_one_is_not_said_to_be_evidence_that_may_suffice():
-    assert "neither ruled out nor justified" in read(prior=0.3, p="1", multiplicity_adjusted=True, **costs(4))
+    text = read(prior=0.3, p="1", multiplicity_adjusted=True, **costs(4))
+    assert text.startswith("As it was reported, the p-value does not show that the data give any support.")
+    assert "neither ruled out nor justified" in text
 
 
 def test_an_interval_that_was_given_is_not_asked_for():
@@ -148,6 +150,7 @@ def test_a_p_above_a_graded_one_takes_the_weaker_words():
         ({"p": "0.025", "sides": 1}, "p = 0.05 (two-sided; reported as 0.025, one-sided)"),
         ({"p": "0.6", "multiplicity_adjusted": True}, "p reported as 0.6, adjusted for multiplicity"),
         ({"estimate": 0.8, "ci": [0.64, 1]}, "0.80 (95% CI 0.64 to 1.00), p = 0.05 (derived)"),
+        ({"p": 0.5, "estimate": 123.4567, "ci": [12.34567, 900]}, "123.46 (95% CI 12.35 to 900.00), p = 0.5"),
         ({"p": "<0.01", "estimate": 0.5, "se": 0.2}, "0.5 (SE 0.2), p = 0.00053 (derived; reported as <0.01)"),
     ],
 )
