@@ -1,7 +1,7 @@
 """The ways in which the registry says no. Pages, the API and commands each show them in their own manner."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -10,7 +10,12 @@ class Fault:
     detail: str
 
     def under(self, prefix: str) -> "Fault":
-        return Fault(prefix + self.pointer, self.detail)
+        return replace(self, pointer=prefix + self.pointer)
+
+
+@dataclass(frozen=True)
+class OverLimit(Fault):
+    """A field past a limit that the operator sets. It is listed with the other faults, unlike `TooLarge`."""
 
 
 class Refusal(Exception):

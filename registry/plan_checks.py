@@ -3,17 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeVar
 
 from registry import limits, links
 from registry.drafts import WorkingPlan
 from registry.errors import Fault, Invalid, TooLarge
-from registry.inputs.base import Fields, Input, field_at, parse
+from registry.inputs.base import Fields, Misshapen, Shape, field_at, parse
 from registry.inputs.hypothesis import FIXED, faults_before_sealing, faults_in_numbers, patched, read_change, whole
 from registry.inputs.trial import faults_in_details
 from registry.models import Panel, Trial
-
-Shape = TypeVar("Shape", bound=Input)
 
 
 def check_size(count: int) -> None:
@@ -24,13 +21,14 @@ def check_size(count: int) -> None:
 
 def read_body(shape: type[Shape], sent: object) -> tuple[Shape | None, Sequence[object], list[Fault]]:
     """A body, its hypotheses and its own faults, so that the hypotheses' faults can be told in the same round."""
-    hypotheses = sent.get("hypotheses") if isinstance(sent, dict) else None
-    hypotheses = hypotheses if isinstance(hypotheses, list) else []
-    check_size(len(hypotheses))
+    body: Shape | None
     try:
-        return parse(shape, sent), hypotheses, []
-    except Invalid as invalid:
-        return None, hypotheses, invalid.faults
+        body, faults = parse(shape, sent), []
+        hypotheses = getattr(body, "hypotheses", [])
+    except Misshapen as misshapen:
+        body, hypotheses, faults = None, misshapen.sound.get("hypotheses", []), misshapen.faults
+    check_size(len(hypotheses))
+    return body, hypotheses, faults
 
 
 @dataclass

@@ -6,7 +6,7 @@ any other, because an embargo ends by the calendar: every query passes through `
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -20,6 +20,7 @@ from registry.permissions import public_trials, today
 MOST_MATCHES = 1_000  # of a search by words, the newest so many are ranked and shown
 MOST_QUERY_WORDS = 32
 LONGEST_WORD = 64
+_KEYS = 2**40  # more than there will ever be trials
 
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u064b-\u065f]")
 # Indic vowel signs are no letters to `\w`, and neither are the voicing marks of kana.
@@ -107,7 +108,7 @@ def find_trials(criteria: Criteria, *, cursor: int = 0, size: int = 50) -> Found
     With no criteria at all, embargoed trials are listed too, to be shown as stubs.
     """
     if criteria.text.strip():
-        keys = _ranked(criteria)[cursor : cursor + size + 1]
+        keys = _ranked(criteria, after=cursor)[: size + 1]
         rows = list(map(Trial.objects.in_bulk(keys).__getitem__, keys))
     else:
         listed = _filtered(criteria)
@@ -115,12 +116,12 @@ def find_trials(criteria: Criteria, *, cursor: int = 0, size: int = 50) -> Found
             sealed_at = Subquery(Trial.objects.filter(pk=cursor).values("sealed_at"))
             listed = listed.filter(Q(sealed_at__lt=sealed_at) | Q(pk__lt=cursor), sealed_at__lte=sealed_at)
         rows = list(listed.order_by("-sealed_at", "-id")[: size + 1])
-    return Found(rows[:size], cursor_after(rows[:size], criteria, cursor) if len(rows) > size else None)
+    return Found(rows[:size], cursor_after(rows[size - 1], criteria) if len(rows) > size else None)
 
 
-def cursor_after(trials: Sequence[Trial], criteria: Criteria, cursor: int) -> int:
-    """Where to go on from, once these trials from the start of a page have been shown."""
-    return cursor + len(trials) if criteria.text.strip() else trials[-1].pk
+def cursor_after(trial: Trial, criteria: Criteria) -> int:
+    """Where to go on from, once this trial has been shown."""
+    return _rank(trial.pk, trial.title, _stems(criteria)) if criteria.text.strip() else trial.pk
 
 
 def count_trials(criteria: Criteria) -> int:
@@ -174,15 +175,23 @@ def _matches(criteria: Criteria, limit: int, before: int = 2**62) -> list[tuple[
         return cursor.fetchall()
 
 
-def _ranked(criteria: Criteria) -> list[int]:
-    # The databases' own ranks count every match in the registry, and so would let embargoed text sway the order.
-    stems = [word.removesuffix("y") for word in _query_words(criteria)]
+def _stems(criteria: Criteria) -> list[str]:
+    return [word.removesuffix("y") for word in _query_words(criteria)]
 
-    def missing_from_title(match: tuple[int, str]) -> int:
-        title = _folded(match[1])
-        return sum(stem not in title for stem in stems)
 
-    return [key for key, _ in sorted(_matches(criteria, MOST_MATCHES), key=missing_from_title)]
+def _rank(key: int, title: str, stems: list[str]) -> int:
+    """Lowest for the newest trial with every word in its title. No other trial bears on it, so it serves as a cursor.
+
+    The databases' own ranks count every match in the registry, and so would let embargoed text sway the order.
+    """
+    folded = _folded(title)
+    return (1 + sum(stem not in folded for stem in stems)) * _KEYS - key
+
+
+def _ranked(criteria: Criteria, *, after: int) -> list[int]:
+    stems = _stems(criteria)
+    ranks = sorted((_rank(key, title, stems), key) for key, title in _matches(criteria, MOST_MATCHES))
+    return [key for rank, key in ranks if rank > after]
 
 
 def _folded(text: str) -> str:

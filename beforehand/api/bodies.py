@@ -1,7 +1,8 @@
 """JSON in and out."""
 
+import codecs
 from collections.abc import Iterator, Mapping
-from decimal import Decimal
+from contextlib import suppress
 from itertools import islice
 from typing import IO, Any
 
@@ -11,26 +12,39 @@ from rest_framework.parsers import BaseParser
 
 from registry import limits
 from registry.errors import Fault, Invalid, TooLarge
+from reports.record_json import to_bytes
 
 # Parsed, "[{},{},…]" takes thirty times its size in memory. Real documents spend ten bytes or more on a value.
 MOST_VALUES = limits.REQUEST_BYTES // 10
+# What SAS and older Java clients write, and declare, in a session that is not in UTF-8.
+_WESTERN = ("iso8859-1", "iso8859-15", "cp1252")
 
 
 class JsonParser(BaseParser):
     media_type = "application/json"
 
     def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping | None = None) -> Any:
-        body = stream.read()
+        body = _in_utf8(stream.read(), (parser_context or {}).get("encoding", "utf-8"))
         if len(body) > MOST_VALUES and sum(map(body.count, b",[{")) > MOST_VALUES:
             raise TooLarge(f"The body holds more than {MOST_VALUES:,} values. Send it in smaller parts.")
         try:
             # orjson itself refuses deep nesting, lone surrogates, NaN and numbers past a double's range.
             document = orjson.loads(body.removeprefix(b"\xef\xbb\xbf"))
         except orjson.JSONDecodeError as error:
-            raise Invalid(f"The body is not valid JSON in UTF-8: {error}.") from None
+            is_nan = error.doc.startswith(("NaN", "Infinity", "-Infinity"), error.pos)
+            advice = " JSON has no NaN or Infinity: send null for a missing number." if is_nan else ""
+            raise Invalid(f"The body is not valid JSON in UTF-8: {error}.{advice}") from None
         if b"\\u0000" in body and (pointers := list(islice(_pointers_to_nul(document), 100))):
             raise Invalid(Fault(pointer, "Remove the NUL character (\\u0000) from this text.") for pointer in pointers)
         return document
+
+
+def _in_utf8(body: bytes, charset: str) -> bytes:
+    """Some clients declare Latin-1 whatever they send, so the declaration counts only for what is not UTF-8."""
+    if codecs.lookup(charset).name in _WESTERN and body.decode(errors="ignore").encode() != body:
+        with suppress(UnicodeDecodeError):
+            return body.decode(charset).encode()
+    return body
 
 
 def _pointers_to_nul(document: object) -> Iterator[str]:
@@ -56,21 +70,9 @@ def _pointer(trail: Any) -> str:
     return "/".join(reversed(names))
 
 
-def to_json(data: object) -> bytes:
-    return orjson.dumps(data, default=_plain, option=orjson.OPT_UTC_Z)
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, Decimal):
-        return float(value)
-    if isinstance(value, Mapping):
-        return dict(value)
-    raise TypeError
-
-
 def answer(data: object, status: int = 200) -> HttpResponse:
-    """`data` may hold dataclasses, dates and decimals, or be bytes that are JSON already."""
-    body = data if isinstance(data, bytes) else to_json(data)
+    """`data` may hold dataclasses and dates, or be bytes that are JSON already."""
+    body = data if isinstance(data, bytes) else to_bytes(data)
     return HttpResponse(body, status=status, content_type="application/json")
 
 

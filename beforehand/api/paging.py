@@ -9,7 +9,8 @@ from django.http import HttpResponse
 from pydantic import BaseModel, ConfigDict, Field
 from rest_framework.request import Request
 
-from beforehand.api.bodies import answer, to_json
+from beforehand.api.bodies import answer
+from reports.record_json import to_bytes
 
 Row = TypeVar("Row")
 
@@ -35,7 +36,7 @@ def page(request: Request, rows: Iterable[object], next_cursor: int | None) -> H
 
 
 def page_of_json(request: Request, rows: Iterable[bytes], next_cursor: int | None) -> HttpResponse:
-    return answer(b'{"results":[%b],"next":%b}' % (b",".join(rows), to_json(_address(request, next_cursor))))
+    return answer(b'{"results":[%b],"next":%b}' % (b",".join(rows), to_bytes(_address(request, next_cursor))))
 
 
 def page_by_id(request: Request, query: PageQuery, rows: QuerySet, show: Callable[[Any], object]) -> HttpResponse:

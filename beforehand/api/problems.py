@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from rest_framework.exceptions import APIException
 
 from accounts.rate_limits import RateLimited
-from registry.errors import Fault, Refusal
+from registry.errors import Fault, Invalid, OverLimit, Refusal
 
 MEDIA_TYPE = "application/problem+json"
 RETRY_SECONDS = 5
@@ -63,6 +63,8 @@ def problem(status: int, faults: str | Iterable[Fault], **extensions: object) ->
 def problem_for(error: Exception) -> HttpResponse | None:
     """None means that the fault is ours."""
     match error:
+        case Invalid() if all(isinstance(fault, OverLimit) for fault in error.faults):
+            return problem(413, error.faults)
         case Refusal():
             return problem(error.status, error.faults)
         case RateLimited():

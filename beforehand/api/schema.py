@@ -7,9 +7,10 @@ from django.http import HttpResponse
 from rest_framework.request import Request
 
 from beforehand.api.base import ApiView, operation
-from beforehand.api.bodies import answer, to_json
+from beforehand.api.bodies import answer
 from beforehand.api.paging import Query
 from beforehand.api.records import examples
+from reports.record_json import to_bytes
 
 
 class SchemaQuery(Query):
@@ -30,4 +31,4 @@ def schema_bytes() -> bytes:
     schema: dict[str, Any] = SchemaGenerator().get_schema(public=True)
     for name, example in examples.answers().items():
         schema["components"]["schemas"][name]["examples"] = [example]
-    return to_json(schema)
+    return to_bytes(schema)

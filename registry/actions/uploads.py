@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from registry import permissions, policies
+from registry import exports, permissions, policies
 from registry.actions.drafting import save_hypotheses
 from registry.actions.results import Original, submit_results
 from registry.drafts import read_draft
@@ -107,6 +107,9 @@ def upload_results(
 def _read_results(access: Access, content: bytes, mapping: TableMapping) -> Review:
     check_can_submit(access)
     table = read_table(content, RESULTS, mapping)
+    if {column.header for column in table.columns}.issuperset(exports.COLUMNS):
+        # Our own export has a row for every hypothesis, so one with no result is no oversight.
+        table.mapping = mapping.model_copy(update={"skip_empty": True})
     record = read_record(access)
     readings = read_results(table, targets_of(record))
     _keep_interim_rows_closed(readings, record)

@@ -9,13 +9,16 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstr
 from pydantic_core import ErrorDetails
 
 from registry import limits
-from registry.errors import Fault, Invalid
+from registry.errors import Fault, Invalid, OverLimit
+from registry.inputs.spellings import plain_date, respelt
 
 Fields = dict[str, Any]
 
 # More than any shape has. Past it, listing each unknown field would take long and help nobody.
 MOST_FIELDS = 60
 MOST_SUGGESTIONS = 5
+# Enough to get from `["NA"]` through `"NA"` and null to a field left out.
+MOST_RESPELLINGS = 3
 
 
 class Input(BaseModel):
@@ -42,7 +45,7 @@ def text(*, at_most: int, at_least: int = 0) -> StringConstraints:
 
 def _day(value: object) -> object:
     try:
-        return date.fromisoformat(value) if isinstance(value, str) else value
+        return date.fromisoformat(plain_date(value)) if isinstance(value, str) else value
     except ValueError:
         raise ValueError("Give a real date as year-month-day, such as 2027-03-31.") from None
 
@@ -65,9 +68,9 @@ _WHEN_MISSING = {
     "reason": "Give a reason.",
 }
 _WHEN_MISTYPED = {
-    "float_type": "a number, without quotes",
+    "float_type": "a number",
     "finite_number": "a finite number",
-    "int_type": "a whole number, without quotes",
+    "int_type": "a whole number",
     "string_type": "text",
     "string_unicode": "valid Unicode text",
     "string_pattern_mismatch": "text without control characters",
@@ -109,7 +112,7 @@ def _sentence(error: ErrorDetails, suggestions: Iterable[str]) -> str:
 
 def faults_of(error: ValidationError, shape: type[Input]) -> list[Fault]:
     return [
-        Fault(
+        (OverLimit if each.get("ctx") == {"max_length": limits.TEXT_CHARACTERS} else Fault)(
             "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in each["loc"]),
             _sentence(each, shape.model_fields if index < MOST_SUGGESTIONS else ()),
         )
@@ -117,24 +120,29 @@ def faults_of(error: ValidationError, shape: type[Input]) -> list[Fault]:
     ]
 
 
-def parse(shape: type[Shape], sent: object) -> Shape:
-    """Check what was sent against its shape, or raise `Invalid` with every fault."""
+class Misshapen(Invalid):
+    """`sound` has the fields that have the right shape, so that their meaning can be checked in the same round."""
+
+    def __init__(self, faults: list[Fault], sent: object, shape: type[Input]) -> None:
+        super().__init__(faults)
+        at_fault = {field_at(fault.pointer) for fault in faults}
+        fields = sent if isinstance(sent, dict) else {}
+        self.sound = {name: fields[name] for name in shape.model_fields if name in fields and name not in at_fault}
+
+
+def parse(shape: type[Shape], sent: object, respellings: int = MOST_RESPELLINGS) -> Shape:
+    """Check what was sent against its shape, or raise `Misshapen` with every fault."""
     try:
         return shape.model_validate(sent)
     except ValidationError as error:
-        raise Invalid(faults_of(error, shape)) from None
+        plainer = respelt(sent, error.errors(include_url=False), needed=_WHEN_MISSING) if respellings else None
+        if plainer is None:
+            raise Misshapen(faults_of(error, shape), sent, shape) from None
+    return parse(shape, plainer, respellings - 1)
 
 
 def field_at(pointer: str) -> str:
     return pointer.split("/")[1] if pointer else ""
-
-
-def sound_part(sent: object, faults: Iterable[Fault], shape: type[Input]) -> Fields:
-    """The fields that have the right shape, so that their meaning can be checked in the same round."""
-    if not isinstance(sent, Mapping):
-        return {}
-    at_fault = {field_at(fault.pointer) for fault in faults}
-    return {name: value for name, value in sent.items() if name in shape.model_fields and name not in at_fault}
 
 
 def faults_from(problems: Iterable[tuple[str, str]], *, only: Mapping[str, Any] | None = None) -> list[Fault]:

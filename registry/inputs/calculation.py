@@ -11,15 +11,15 @@ from calculations import Assessment, Claim, Finding, InvalidInput, assess
 from calculations.planning import Plan
 from registry import limits
 from registry.errors import Fault, Invalid, TooLarge
-from registry.inputs.base import Fields, Input, faults_from, field_at, parse, refuse_if, sound_part
+from registry.inputs.base import Fields, Input, Misshapen, faults_from, field_at, parse, refuse_if
 from registry.inputs.hypothesis import ClaimInput, Component, Consequences, Direction, Scale
-from registry.inputs.result import FindingInput
+from registry.inputs.result import ResultFields
 
 Item = TypeVar("Item")
 EffectPrior = Annotated[list[Component], Field(max_length=50)]
 
 
-class CalculationInput(FindingInput, ClaimInput):
+class CalculationInput(ResultFields, ClaimInput):
     """A hypothesis's fields and a result's fields together. The direction defaults to `either`."""
 
 
@@ -91,11 +91,10 @@ def calculate(sent: object) -> Calculation:
     faults: list[Fault] = []
     try:
         fields = parse(CalculationInput, sent).model_dump(exclude_unset=True)
-    except Invalid as invalid:
+    except Misshapen as misshapen:
         if not isinstance(sent, dict):
             raise
-        faults = invalid.faults
-        fields = sound_part(sent, faults, CalculationInput)
+        faults, fields = misshapen.faults, misshapen.sound
     # Once a field is set aside for its shape, a complaint that something is missing would mislead.
     only = fields if faults else None
     if not any(field_at(fault.pointer) in ("prior", "effect_prior") for fault in faults):

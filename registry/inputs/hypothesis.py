@@ -7,17 +7,17 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field
 
 from calculations import Claim, InvalidInput
-from registry.errors import Fault, Invalid
+from registry.errors import Fault
 from registry.inputs.base import (
     Fields,
     Input,
     Line,
+    Misshapen,
     RequiredText,
     Text,
     faults_from,
     missing,
     parse,
-    sound_part,
     text,
 )
 
@@ -121,9 +121,8 @@ def read_change(sent: object) -> tuple[Fields, list[Fault]]:
     faults: list[Fault] = []
     try:
         change: ClaimInput = parse(HypothesisChange, sent)
-    except Invalid as invalid:
-        faults = invalid.faults
-        sound = sound_part(sent, faults, HypothesisChange)
+    except Misshapen as misshapen:
+        faults, sound = misshapen.faults, misshapen.sound
         change = parse(HypothesisChange, sound) if "key" in sound else parse(ClaimInput, _without_extras(sound))
     fields = change.model_dump(include=change.model_fields_set)
     if change.consequences:

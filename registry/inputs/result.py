@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field, PlainValidator, WithJsonSchema
 
 from calculations import Finding, InvalidInput
-from registry.errors import Fault, Invalid
-from registry.inputs.base import Fields, Input, Line, Text, faults_from, parse, sound_part, text
+from registry.errors import Fault
+from registry.inputs.base import Fields, Input, Line, Misshapen, Text, faults_from, parse, text
 from registry.inputs.hypothesis import Key
 
 FINAL = "final"
@@ -64,25 +64,31 @@ class FindingInput(Input):
     discrete: bool = Field(False, description="The test is discrete, such as Fisher's exact test.")
 
 
-class ResultInput(FindingInput):
-    hypothesis: Key
+class ResultFields(FindingInput):
+    """Every field of a result, none of them required."""
+
+    hypothesis: Key | None = None
     look: Annotated[str, text(at_most=20), AfterValidator(_look)] = FINAL
     supersedes: Line | None = Field(None, description="The id of the result that this one corrects.")
     reason: Text | None = Field(None, description="Why the correction is needed.")
     note: Text | None = None
 
 
+class ResultInput(ResultFields):
+    hypothesis: Key
+
+
 def read_result(sent: object) -> tuple[Fields, Finding | None, list[Fault]]:
     """A result's fields and its numbers; or, where it is at fault, its sound fields and every fault."""
     try:
         result = parse(ResultInput, sent)
-    except Invalid as invalid:
-        sound = sound_part(sent, invalid.faults, ResultInput)
+    except Misshapen as misshapen:
+        sound = misshapen.sound
         try:
             Finding.from_fields(sound)
         except InvalidInput as more:
-            return sound, None, invalid.faults + faults_from(more.problems, only=sound)
-        return sound, None, invalid.faults
+            return sound, None, misshapen.faults + faults_from(more.problems, only=sound)
+        return sound, None, misshapen.faults
     fields = result.model_dump()
     fields["reason"], fields["note"] = result.reason or None, result.note or None
     faults = []

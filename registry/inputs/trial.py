@@ -12,6 +12,7 @@ from calculations.timing import DataSeen
 from registry.errors import Fault
 from registry.inputs.base import Day, Email, Fields, Input, Line, RequiredText, Text, text
 from registry.inputs.hypothesis import HypothesisChange, HypothesisInput, Key
+from registry.inputs.spellings import plain_date
 
 Phase = Literal["early_1", "1", "1/2", "2", "2/3", "3", "4", "not_applicable"]
 Role = Literal["owner", "editor", "analyst"]
@@ -27,6 +28,7 @@ def last_day(day_or_month: str) -> date:
 
 
 def _day_or_month(value: str) -> str:
+    value = plain_date(value)
     try:
         if not value or (re.fullmatch(r"(19|20|21)\d\d-\d\d(-\d\d)?", value, re.ASCII) and first_day(value)):
             return value
@@ -50,7 +52,7 @@ def _outside_id(value: str) -> str:
     return key if re.fullmatch(r"NCT\d{8}", key) else value
 
 
-DayOrMonth = Annotated[str, text(at_most=10), AfterValidator(_day_or_month), Field(examples=["2027-03"])]
+DayOrMonth = Annotated[str, text(at_most=40), AfterValidator(_day_or_month), Field(examples=["2027-03"])]
 OutsideId = Annotated[str, text(at_least=1, at_most=100), AfterValidator(_outside_id), Field(examples=["NCT01206062"])]
 Title = Annotated[str, text(at_least=1, at_most=1_000)]
 

@@ -43,7 +43,7 @@ def test_a_key_may_be_in_any_script(owner, key):
     assert list(f.record(f.sealed(owner, f.hypothesis(key))).by_key) == [key]
 
 
-@pytest.mark.parametrize("key", ["", "..", "a/b", "a b", "x" * 65, "=1+1", 7])
+@pytest.mark.parametrize("key", ["", "..", "a/b", "a b", "x" * 65, "=1+1", True])
 def test_a_key_that_could_not_stand_in_an_address_is_refused(owner, key):
     fields = {"title": "T", "hypotheses": [f.hypothesis(key)]}
     assert list(faults(drafting.create_trial, fields=fields, by=owner)) == ["/hypotheses/0/key"]

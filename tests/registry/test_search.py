@@ -75,11 +75,12 @@ def test_filters_combine_with_each_other_and_with_words(owner):
     assert found(overdue=False) == found("drug", phase="3", state="stopped") == [stopped]
 
 
-def test_a_cursor_is_not_disturbed_by_trials_sealed_meanwhile(owner):
+@pytest.mark.parametrize("text", ["", "drug"])
+def test_a_cursor_is_not_disturbed_by_trials_sealed_meanwhile(owner, text):
     trials = [factories.sealed(owner) for _ in range(3)]
-    first = find_trials(Criteria(), size=2)
+    first = find_trials(Criteria(text), size=2)
     factories.sealed(owner)
-    rest = find_trials(Criteria(), cursor=first.next_cursor, size=2)
+    rest = find_trials(Criteria(text), cursor=first.next_cursor, size=2)
     assert ([trial.public_id for trial in first.trials + rest.trials], rest.next_cursor) == (trials[::-1], None)
 
 

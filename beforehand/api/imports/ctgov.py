@@ -3,6 +3,7 @@ from typing import Annotated, Any, Literal
 import orjson
 from django.conf import settings
 from django.http import HttpResponse
+from django.urls import reverse
 from pydantic import BaseModel, ConfigDict, Field
 from rest_framework.request import Request
 
@@ -23,7 +24,6 @@ from registry.importers.ctgov.drafting import primary_keys
 from registry.importers.ctgov.matching import Match
 from registry.importers.ctgov.study import NctId, Study, read_study
 from registry.inputs.base import Input, Line, parse
-from registry.permissions import access_to
 from reports.record_json import result_json
 
 RETRY_SECONDS = 60
@@ -100,7 +100,7 @@ class StudyView(ApiView):
         if request.method != "POST" or self.viewer.user is None:
             return
         if self.trial_id:
-            check_can_submit(access_to(self.trial_id, self.viewer))
+            check_can_submit(self.access())
         if nct_id := self.number_to_fetch(request.data):
             rate_limits.spend("import", request)
             self.fetched = fetch_study(settings.CTGOV_URL, nct_id)
@@ -133,9 +133,9 @@ class DraftFromRecord(StudyView):
         keys = primary_keys(study) if self.query.outcomes == "primary" else None
         trial, remarks = start_draft(study=study, by=self.viewer, keys=keys)
         self.trial_id = trial.public_id
-        shown = orjson.Fragment(show_trial(access_to(trial.public_id, self.viewer)).body)
+        shown = orjson.Fragment(show_trial(self.access()).body)
         response = answer({"trial": shown, "remarks": remarks, **_listing(study)}, 201)
-        response["Location"] = f"{settings.SITE_URL}/api/v1/trials/{trial.public_id}/"
+        response["Location"] = reverse("api:trial", args=[trial.public_id])
         return response
 
 

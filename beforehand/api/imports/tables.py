@@ -15,7 +15,6 @@ from registry.actions import uploads
 from registry.errors import Fault, Invalid
 from registry.importers.tables import TableMapping, read_mapping
 from registry.importers.tables.templates import MEDIA_TYPES, Format, hypotheses_template, results_template
-from registry.permissions import access_to
 from registry.reading import read_record
 from reports.record_json import result_json
 
@@ -45,7 +44,7 @@ class ResultsUpload(ApiView):
         doubt the answer is 400, and each fault points to the place in `mapping` that settles it. The headers
         `Ignored-Columns` and `Rows-Left-Out` name what was not used.
         """
-        uploads.check_can_submit(access_to(trial_id, self.viewer))
+        uploads.check_can_submit(self.access())
         name, content, mapping = _read_form(request)
         review, stored = uploads.upload_results(
             trial_id=trial_id, name=name, content=content, mapping=mapping, by=self.viewer
@@ -65,7 +64,7 @@ class HypothesesUpload(ApiView):
     )
     def post(self, request: Request, trial_id: str) -> HttpResponse:
         """Adds each row to the draft, or to a sealed trial's next amendment. A known key changes that hypothesis."""
-        uploads.check_can_add_hypotheses(access_to(trial_id, self.viewer))
+        uploads.check_can_add_hypotheses(self.access())
         _, content, mapping = _read_form(request)
         review, saved = uploads.upload_hypotheses(trial_id=trial_id, content=content, mapping=mapping, by=self.viewer)
         return _created(saved, review)
@@ -75,7 +74,7 @@ class ResultsTemplate(ApiView):
     @operation("Download a table to fill in with results", query=TemplateQuery, answers={200: _FILES}, rate="export")
     def get(self, request: Request, trial_id: str) -> HttpResponse:
         """It has a row for each hypothesis that awaits its result."""
-        targets = uploads.awaited_targets(read_record(access_to(trial_id, self.viewer)))
+        targets = uploads.awaited_targets(read_record(self.access()))
         return _file(results_template(targets, self.query.type), "results", self.query.type)
 
 

@@ -8,13 +8,12 @@ from dataclasses import asdict, dataclass
 
 from django.conf import settings
 
-from beforehand.api.bodies import to_json
 from registry.permissions import Access
 from registry.policies import is_overdue
 from registry.reading import read_records
 from registry.record import Record
 from registry.siblings import Stub, read_stubs
-from reports.record_json import trial_json
+from reports.record_json import to_bytes, trial_json
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +24,7 @@ class Shown:
     @classmethod
     def of(cls, document: object, tag: str | None = None) -> "Shown":
         # orjson's bytes keep the whole of the buffer that they were written in, so copy what is to be kept.
-        body = bytes(memoryview(to_json(document)))
+        body = bytes(memoryview(to_bytes(document)))
         return cls(body, tag or hashlib.sha256(body).hexdigest()[:24])
 
 

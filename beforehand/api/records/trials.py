@@ -51,10 +51,10 @@ class Trials(ApiView):
         """
         if self.query.q:
             rate_limits.spend("search", request)
-        criteria, cursor = self.query.criteria(), self.query.cursor
-        found = search.find_trials(criteria, cursor=cursor, size=self.query.page_size)
+        criteria = self.query.criteria()
+        found = search.find_trials(criteria, cursor=self.query.cursor, size=self.query.page_size)
         trials = first_few(found.trials)
-        following = search.cursor_after(trials, criteria, cursor) if len(trials) < len(found.trials) else None
+        following = search.cursor_after(trials[-1], criteria) if len(trials) < len(found.trials) else None
         shown = show_trials(accesses_to(trials, self.viewer))
         return page_of_json(request, [trial.body for trial in shown], following or found.next_cursor)
 

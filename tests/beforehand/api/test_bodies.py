@@ -35,3 +35,14 @@ def test_the_byte_order_mark_that_sas_and_powershell_write_is_skipped():
 def test_millions_of_tiny_values_are_refused_before_they_take_memory():
     with pytest.raises(TooLarge):
         parse(b"[" + b"{}," * bodies.MOST_VALUES + b"{}]")
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
+def test_a_body_declared_as_western_is_read_whichever_it_is(encoding):
+    body = io.BytesIO('"Café ’s"'.encode(encoding))
+    assert bodies.JsonParser().parse(body, parser_context={"encoding": "windows-1252"}) == "Café ’s"
+
+
+def test_python_s_nan_is_named_with_its_mend():
+    with pytest.raises(Invalid, match="send null"):
+        parse('{"note": "é", "se": NaN}'.encode())

@@ -58,7 +58,7 @@ def test_a_factor_past_a_double_is_carried_by_its_logarithm():
 
 
 def test_every_fault_in_a_list_comes_at_once():
-    rows = [{"prior": 30, "p": "NS"}, {"prior": 0.3, "p": 0.05}, {"prior": "0.3", "p": 0.05}]
+    rows = [{"prior": 30, "p": "NS"}, {"prior": 0.3, "p": 0.05}, {"prior": "high", "p": 0.05}]
     assert pointers("calculate/", rows) == ["/0/prior", "/0/p", "/2/prior"]
     assert pointers("calculate/", [{}] * 10_001, status=413) == [""]
     assert pointers("calculate/", [{"effect_prior": [{}] * 50}] * 401, status=413) == [""]
