@@ -161,9 +161,7 @@ def co_primary(record: Record) -> list[str]:
     sentences = [f"{opening}. The probability that they do is {figure}, the limit set by {weakest.key}."]
     limited = {one.key for one, assessment in reported if joint_bound([assessment])["limited_by"] is not None}
     if unknown := [one for one in joint if one.key not in limited]:
-        sentences.append(
-            f"It takes no account of {_keys(unknown)}, for which there is no figure, and may be far lower."
-        )
+        sentences.append(f"With no figure for {_keys(unknown)}, that limit may be far too generous.")
     return sentences
 
 

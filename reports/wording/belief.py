@@ -4,6 +4,7 @@ import math
 from typing import Any, NamedTuple
 
 from calculations.assessment import Assessment, Chances, Exact
+from calculations.bounds import log_sbb
 from calculations.scales import to_natural
 from reports import numbers
 from reports.wording.terms import ASSUMPTION, DESIGNS, Frame, Voice, capitalised, listed, margin_text
@@ -177,7 +178,7 @@ def _bound(assessment: Assessment, voice: Voice) -> list[str]:
 
 def _limit_says_nothing(assessment: Assessment) -> bool:
     """As with an adjusted p of 0.6. The bound at such a limit is just the prior, and would read as support."""
-    return assessment["bound_at_limit"] == assessment["prior"]
+    return not log_sbb(assessment["data"]["log_p"] or 0.0)
 
 
 def _p_wanted(assessment: Assessment) -> str:

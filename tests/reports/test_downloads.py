@@ -53,7 +53,7 @@ def test_a_joint_limit_names_the_co_primary_that_it_leaves_out(owner, client):
     trial_id = f.sealed(owner, *(f.hypothesis(key, role="co_primary") for key in "AB"))
     f.report(trial_id, owner, "A")
     said = client.get(f"/api/v1/trials/{trial_id}/paragraphs/").json()["results"]
-    assert "at most 51.3%, the limit set by A. It takes no account of B" in said
+    assert "at most 51.3%, the limit set by A. With no figure for B" in said
 
 
 def test_a_citation_comes_in_three_styles_that_a_title_cannot_break(owner, fetch, client, settings):

@@ -53,7 +53,7 @@ WORDING = {
             "The bound is 95.8% or higher. No upper limit follows without the exact p or the interval.",
             "The probability itself may be far lower.",
         ],
-        ["It is not a lower limit on the probability.", "no cost ratio can be shown to rule acting out"],
+        ["It is not a lower limit on the probability.", "neither ruled out nor justified"],
         ["at most 95"],
     ),
     cases.non_inferiority: (
