@@ -15,10 +15,8 @@ from calculations.exact import Belief
 from calculations.finding import Finding
 from calculations.scales import to_natural
 
-REHEARSED_P = (0.2, 0.05, 0.01, 0.001)
 
-
-def rehearse(claim: Claim, p_values: Sequence[float] = REHEARSED_P) -> list[Assessment]:
+def rehearse(claim: Claim, p_values: Sequence[float]) -> list[Assessment]:
     """What each exact two-sided p would allow if the data point the predicted way. Empty without a point prior."""
     if claim.prior is None or claim.design != "superiority":
         return []
@@ -63,7 +61,6 @@ class Densities(TypedDict):
     effects: list[float]  # rising, on the natural scale; draw a ratio on a logarithmic axis
     prior: Curve
     posterior: Curve | None
-    likelihood: list[float] | None  # scaled to an area of 1
 
 
 def effect_densities(claim: Claim, finding: Finding | None = None, points: int = 40) -> Densities:
@@ -86,7 +83,6 @@ def effect_densities(claim: Claim, finding: Finding | None = None, points: int =
         "effects": [to_natural(claim.sign * effect + 0.0, claim.scale) for effect in signed],
         "prior": curves[0],
         "posterior": curves[1] if estimate else None,
-        "likelihood": [math.exp(_log_density(effect, centre, se)) for effect in signed] if estimate else None,
     }
 
 

@@ -148,12 +148,13 @@ def _with_option(fault: Fault) -> str:
 
 
 def _report(answer: Any, concerns: str | None) -> str:
-    headline = wording.headline(answer, wording.Voice(concerns or "benefit", None))
+    voice = wording.Voice(concerns or "benefit")
+    headline = wording.headline(answer, voice)
     facts = {
         "Result": wording.result_text(answer["data"]),
         "Probability": f"{headline.of}: {headline.figure}",
         "Evidence": wording.evidence(answer),
-        "Verdict": answer["decision"] and wording.verdict_label(answer),
+        "Verdict": wording.verdict_in_brief(answer, voice),
     }
     table = "\n".join(f"{name:<13}{value}" for name, value in facts.items() if value)
     paragraphs = [answer["summary"], *(f"Warning: {warning['message']}" for warning in answer["warnings"])]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from calculations import threshold
-from calculations.assessment import Assessment, Data
+from calculations.assessment import Data
 from registry.record import Hypothesis, Record
 from reports import numbers
 from reports.blocks import Cell, Column, Table
@@ -22,9 +22,8 @@ from reports.presenter.terms import (
     why_unreported,
 )
 from reports.rehearsal import can_rehearse, rehearsal_clause
-from reports.wording import TIMINGS, Voice, estimate_text, evidence, p_as_printed, verdict_label
+from reports.wording import TIMINGS, estimate_text, evidence, p_as_printed, verdict_in_brief
 from reports.wording.data import is_derived, p_as_used
-from reports.wording.decision import deciding_figure, of_decision
 
 _FINDINGS = [
     Column("Hypothesis", 25),
@@ -106,13 +105,8 @@ def _finding(record: Record, hypothesis: Hypothesis) -> list[Cell]:
         Cell(estimate or "Not given", "; ".join(filter(None, notes))),
         _p(data),
         belief_cell(assessment, voice_of(hypothesis)),
-        Cell(evidence(assessment), _verdict(assessment, voice_of(hypothesis))),
+        Cell(evidence(assessment), verdict_in_brief(assessment, voice_of(hypothesis))),
     ]
-
-
-def _verdict(assessment: Assessment, voice: Voice) -> str:
-    label, figure = verdict_label(assessment), deciding_figure(assessment)
-    return f"{label}: the probability {of_decision(assessment, voice)} is {figure}" if label and figure else label
 
 
 def _p(data: Data) -> Cell:

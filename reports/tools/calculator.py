@@ -10,17 +10,18 @@ from reports.wording.terms import ASSUMPTION, capitalised
 def calculator_answer(calculation: Calculation) -> Answer:
     fields, claim, finding, assessment = calculation
     concerns = fields.get("concerns") or "benefit"
-    headline = wording.headline(assessment, wording.Voice(concerns))
+    voice = wording.Voice(concerns)
+    headline = wording.headline(assessment, voice)
     prior = assessment["prior"]
     start = "The" if prior is None else f"From a prior of {numbers.stated_percent(prior)}, the"
     evidence = wording.evidence(assessment)
     notes = [
-        f"Supposing that {ASSUMPTION}"
+        f"This supposes that {ASSUMPTION}"
         if assessment["kind"] == "bound" and assessment["log_bayes_factor_bound"]
         else "",
         evidence if assessment["exact"] else capitalised(headline.note),
         "" if assessment["exact"] else f"Evidence: {evidence.lower()}",
-        assessment["decision"] and f"Verdict: {wording.verdict_label(assessment).lower()}",
+        assessment["decision"] and f"Verdict: {wording.verdict_in_brief(assessment, voice).lower()}",
     ]
     return Answer(
         f"{start} probability {headline.of}",

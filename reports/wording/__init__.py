@@ -4,7 +4,7 @@ from calculations.assessment import Assessment
 from reports import numbers
 from reports.wording.belief import Headline, belief, belief_in_brief, evidence, headline
 from reports.wording.data import estimate_text, p_as_printed, p_as_used, result_text
-from reports.wording.decision import costs_sentence, verdict_label, verdict_sentence
+from reports.wording.decision import costs_sentence, verdict_in_brief, verdict_label, verdict_sentence
 from reports.wording.terms import DESIGNS, TIMING_MEANINGS, TIMINGS, VERDICTS, Voice
 
 __all__ = [
@@ -23,6 +23,7 @@ __all__ = [
     "p_as_used",
     "result_text",
     "summary",
+    "verdict_in_brief",
     "verdict_label",
 ]
 

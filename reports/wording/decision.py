@@ -46,12 +46,18 @@ def of_decision(assessment: Assessment, voice: Voice) -> str:
     return voice.of_truth(assessment["direction"])
 
 
-def deciding_figure(assessment: Assessment) -> str:
+def _deciding_figure(assessment: Assessment) -> str:
     """The probability behind the verdict, where the leading one is another and would pass for it."""
     exact = assessment["exact"]
     if exact and exact["event"] and exact["event"] != leading_event(assessment):
         return numbers.percent(chance_of(exact, exact["event"]))
     return ""
+
+
+def verdict_in_brief(assessment: Assessment, voice: Voice) -> str:
+    """The label, to stand beside the headline."""
+    label, figure = verdict_label(assessment), _deciding_figure(assessment)
+    return f"{label} (the probability {of_decision(assessment, voice)} is {figure})" if label and figure else label
 
 
 def verdict_sentence(assessment: Assessment, voice: Voice) -> str:
@@ -63,7 +69,7 @@ def verdict_sentence(assessment: Assessment, voice: Voice) -> str:
     elif _passed_beforehand(assessment, decision):
         sentence += " The prior alone already passed it."
     of = of_decision(assessment, voice)
-    if figure := deciding_figure(assessment):
+    if figure := _deciding_figure(assessment):
         of += f", {figure},"
     return sentence.format(threshold=numbers.stated_percent(decision["threshold"]), of=of)
 

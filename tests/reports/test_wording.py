@@ -6,7 +6,7 @@ from django.template.loader import render_to_string
 
 from calculations import Claim, Finding, InvalidInput, assess
 from reports.explanation import describe_effect_prior, explain, rehearsal
-from reports.wording import Voice, evidence, headline, result_text, summary
+from reports.wording import Voice, evidence, headline, result_text, summary, verdict_in_brief
 from tests.calculations.cases import assessed
 
 RATIO = {"scale": "ratio", "direction": "lower"}
@@ -127,6 +127,12 @@ def test_a_plain_difference_in_either_direction_does_not_look_refuted(estimate, 
 def test_a_verdict_to_act_says_when_the_prior_alone_would_have_given_it():
     text = read(**RATIO, prior=0.9, effect_prior=SLAB, estimate=1.02, ci=[0.7, 1.49], **costs(1))
     assert text.endswith("acting has the lower expected loss. The prior alone already passed it.")
+
+
+def test_a_verdict_beside_the_headline_names_the_other_probability_that_it_rests_on():
+    plan = {**RATIO, "prior": 0.3, "effect_prior": [{"mean": -0.3, "sd": 0.1}], "worthwhile": 0.75, **costs(4)}
+    verdict = verdict_in_brief(assessed(**plan, estimate=0.7, ci=[0.6, 0.82]), Voice())
+    assert verdict == "Do not act (the probability of a worthwhile benefit is 77.4%)"
 
 
 def test_an_adjusted_p_of_one_is_not_said_to_be_evidence_that_may_suffice():
