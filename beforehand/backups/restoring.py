@@ -105,7 +105,7 @@ def _insert(model: type[models.Model], columns: list[str], rows: list[list]) -> 
     """Not `bulk_create`, which would give a column that records when its row was made the time of the restore."""
     database = connections[DEFAULT_DB_ALIAS]
     fields = [stored_fields(model)[column] for column in columns]
-    names = ", ".join(database.ops.quote_name(field.column) for field in fields)
+    names = ", ".join(database.ops.quote_name(str(field.column)) for field in fields)
     places = ", ".join(["%s"] * len(fields))
     values = [
         [field.get_db_prep_save(field.to_python(value), database) for field, value in zip(fields, row, strict=True)]

@@ -1,11 +1,13 @@
 """Logs go to standard error: as JSON lines on a public site, and as plain text on a local one."""
 
+from typing import Any
+
 from beforehand.settings.environment import IS_PUBLIC_SITE, choice_setting
 
 _level = choice_setting("LOG_LEVEL", ["info", "warning", "error"], "info" if IS_PUBLIC_SITE else "warning").upper()
 _formatter = "beforehand.logs.JsonFormatter" if IS_PUBLIC_SITE else "beforehand.logs.TextFormatter"
 
-LOGGING = {
+LOGGING: dict[str, Any] = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"line": {"()": _formatter}},
