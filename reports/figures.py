@@ -9,7 +9,7 @@ from calculations.bounds import log_sbb
 from calculations.scales import to_natural
 from reports import charts, numbers
 from reports.charts import Chance, Chart, Estimate, Rule
-from reports.wording.belief import chance_of, leading_event
+from reports.wording.belief import chance_of, has_telling_limit, leading_event
 from reports.wording.decision import of_decision
 from reports.wording.terms import Voice, capitalised, listed
 
@@ -70,8 +70,8 @@ def prior_curve(assessment: Assessment, voice: Voice) -> Chart | None:
     bound, log_p = assessment["log_bayes_factor_bound"], assessment["data"]["log_p"]
     if exact:
         curves, description = {"exact": exact["log_bayes_factor"]}, "Each prior, with the same prior on the effect."
-    elif assessment["bound_at_limit"] is not None and log_p is not None:
-        curves = {"bound_at_limit": log_sbb(log_p) or None}
+    elif has_telling_limit(assessment) and log_p is not None:
+        curves = {"bound_at_limit": log_sbb(log_p)}
         description = "The line is the bound at the printed limit of p. It is not a lower limit on the probability."
     else:
         curves, description = {"bound": bound}, "The probability may lie anywhere in the shaded area."

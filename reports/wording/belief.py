@@ -56,7 +56,7 @@ def headline(assessment: Assessment, voice: Voice) -> Headline:
         return Headline(numbers.percent(chance_of(exact, event)), of, f"exact probability {of}")
     if assessment["bound_at_limit"] is not None:
         limit = numbers.percent_down(assessment["bound_at_limit"])
-        note = "may be very low" if _limit_says_nothing(assessment) else f"the bound is {limit} or higher"
+        note = f"the bound is {limit} or higher" if has_telling_limit(assessment) else "may be very low"
         return Headline("no upper limit", truth, note)
     if bound is None or ceiling is None:
         return Headline("not assessable", truth, "")
@@ -79,6 +79,8 @@ def evidence(assessment: Assessment) -> str:
         if numbers.percent(after) == numbers.percent(before):
             return "Little changed by the data"
         return f"{'Up' if after > before else 'Down'} from {_before(assessment, exact, event)}"
+    if assessment["kind"] == "open_bound" and _p_is_contradicted(assessment):
+        return "Its figures disagree"
     if assessment["kind"] == "open_bound":
         return f"{_p_wanted(assessment).capitalize()} p not given"
     if assessment["kind"] == "not_assessable":
@@ -106,7 +108,7 @@ def belief_in_brief(assessment: Assessment, voice: Voice) -> list[str]:
     bound, prior = assessment["posterior_at_most"], assessment["prior"]
     if assessment["exact"]:
         return sentences[: 2 if assessment["kind"] == "opposite" else 1]
-    if assessment["kind"] == "open_bound" and not _limit_says_nothing(assessment):
+    if has_telling_limit(assessment):
         return [*sentences[:2], "The probability itself may be far lower."]
     if (
         assessment["log_bayes_factor_bound"]
@@ -176,9 +178,16 @@ def _bound(assessment: Assessment, voice: Voice) -> list[str]:
     return sentences
 
 
-def _limit_says_nothing(assessment: Assessment) -> bool:
-    """As with an adjusted p of 0.6. The bound at such a limit is just the prior, and would read as support."""
-    return not log_sbb(assessment["data"]["log_p"] or 0.0)
+def _p_is_contradicted(assessment: Assessment) -> bool:
+    """Sponsors often post their α as "<0.05", beside an interval that plainly spans no effect."""
+    return any(warning["code"] == "p_outside_range" for warning in assessment["warnings"])
+
+
+def has_telling_limit(assessment: Assessment) -> bool:
+    """Whether the bound at the c of "p < c" may be shown. In the other cases it would read as support."""
+    if assessment["bound_at_limit"] is None or _p_is_contradicted(assessment):
+        return False
+    return log_sbb(assessment["data"]["log_p"] or 0.0) > 0
 
 
 def _p_wanted(assessment: Assessment) -> str:
@@ -187,13 +196,14 @@ def _p_wanted(assessment: Assessment) -> str:
 
 def _open_bound(assessment: Assessment, voice: Voice) -> list[str]:
     assert assessment["bound_at_limit"] is not None
-    truth = voice.of_truth(assessment["direction"])
-    conflicts = any(warning["code"] == "p_outside_range" for warning in assessment["warnings"])
-    otherwise = ", and the rest of the result implies a p above the printed limit" if conflicts else " or the interval"
-    no_limit = f"No upper limit follows without the {_p_wanted(assessment)} p{otherwise}."
-    if _limit_says_nothing(assessment):
+    no_limit = f"No upper limit follows without the {_p_wanted(assessment)} p"
+    if _p_is_contradicted(assessment):
+        return ["The rest of the result implies a larger p-value than the limit that was reported.", f"{no_limit}."]
+    no_limit += " or the interval."
+    if not has_telling_limit(assessment):
         return ["As it was reported, the p-value does not show that the data give any support.", no_limit]
     limit = voice.flagged(f"{numbers.percent_down(assessment['bound_at_limit'])} or higher")
+    truth = voice.of_truth(assessment["direction"])
     return [
         f"The bound is {limit}.",
         no_limit,

@@ -141,9 +141,11 @@ def test_an_adjusted_p_of_one_is_not_said_to_be_evidence_that_may_suffice():
     assert "neither ruled out nor justified" in text
 
 
-def test_an_interval_that_was_given_is_not_asked_for():
-    text = read(**RATIO, prior=0.3, p="<0.001", estimate=0.8, ci=[0.7, 0.92])
-    assert "without the exact p, and the rest of the result implies a p above the printed limit." in text
+def test_a_limit_on_p_that_the_interval_contradicts_gives_no_figure():
+    assert read(**RATIO, prior=0.3, p="<0.05", estimate=0.95, ci=[0.7, 1.3]) == (
+        "The rest of the result implies a larger p-value than the limit that was reported. No upper limit follows "
+        "without the exact p."
+    )
 
 
 def test_a_p_above_a_graded_one_takes_the_weaker_words():
