@@ -7,7 +7,6 @@ so most requests, and all of a flood, cost no write.
 import ipaddress
 import logging
 import math
-import os
 import threading
 import time
 from dataclasses import dataclass, field
@@ -20,17 +19,6 @@ from django.utils.crypto import salted_hmac
 
 from accounts.models import User
 
-PER_MINUTE = {
-    bucket: int(os.environ.get(f"BEFOREHAND_RATE_{bucket.upper()}") or default)
-    for bucket, default in {
-        "write": 1200,
-        "calculate": 1200,  # the calculator, the planner and live previews
-        "search": 600,
-        "render": 120,  # PDFs and bundles
-        "import": 120,  # uploads, and look-ups at other registries
-        "export": 20,
-    }.items()
-}
 _BLOCKS = 50
 _DRAW = """
     INSERT INTO accounts_allowance (key, minute, drawn) VALUES (%s, %s, %s)
@@ -74,7 +62,7 @@ def spend(bucket: str, request: HttpRequest) -> None:
         if purse.left.get(key):
             purse.left[key] -= 1
             return
-    granted = 0 if key in purse.exhausted else _draw(key, purse.minute, PER_MINUTE[bucket])
+    granted = 0 if key in purse.exhausted else _draw(key, purse.minute, settings.RATES_A_MINUTE[bucket])
     with _lock:
         if not granted:
             purse.exhausted.add(key)

@@ -38,7 +38,7 @@ class WorkingPlan:
 
     @cached_property
     def details(self) -> Fields:
-        return whole_details(self.sealed_details, self.changed_details)
+        return self.sealed_details | {name: value or None for name, value in self.changed_details.items()}
 
     @cached_property
     def sealed(self) -> dict[str, Fields]:
@@ -67,10 +67,6 @@ class WorkingPlan:
     def revision(self) -> str:
         base = self.sealed_version and self.sealed_version["number"]
         return fingerprint([base, self.changed_details, list(self.changes.values()), self.files])
-
-
-def whole_details(base: Fields, change: Fields) -> Fields:
-    return base | {name: value or None for name, value in change.items()}
 
 
 def plan_over_sealed(trial: Trial, draft: Draft) -> WorkingPlan:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 
+from calculations.assessment import RUBERG_FIGURES
 from registry.inputs.base import Fields
 from registry.models import Trial
 from registry.permissions import ANYONE, accesses_to
@@ -106,6 +107,8 @@ def _assessment_cells(assessment: Fields) -> Fields:
     exact, decision = assessment["exact"] or {}, assessment["decision"] or {}
     return (
         {name: assessment[name] for name in _BOUNDS}
+        # An exact posterior may exceed Ruberg's bound, and a table has no room to say why.
+        | dict.fromkeys(RUBERG_FIGURES if exact else ())
         | {f"exact_{name}": exact.get(name) for name in _EXACT}
         | {name: decision.get(name) for name in ("threshold", "verdict")}
         | {"warnings": " ".join(warning["code"] for warning in assessment["warnings"])}

@@ -4,7 +4,10 @@ import os
 
 
 def _limit(name: str, default: int) -> int:
-    return int(os.environ.get(f"BEFOREHAND_MAX_{name}") or default)
+    text = os.environ.get(f"BEFOREHAND_MAX_{name}") or str(default)
+    if not text.isdecimal():
+        raise SystemExit(f"BEFOREHAND_MAX_{name} is {text!r}. Give a whole number, such as {default}.")
+    return int(text)
 
 
 HYPOTHESES = _limit("HYPOTHESES", 1_000)

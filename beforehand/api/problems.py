@@ -51,10 +51,9 @@ def problem_document(status: int, errors: list[Fault]) -> dict[str, object]:
     }
 
 
-def problem(status: int, faults: str | Iterable[Fault], **extensions: object) -> HttpResponse:
+def problem(status: int, faults: str | Iterable[Fault]) -> HttpResponse:
     errors = [Fault("", faults)] if isinstance(faults, str) else list(faults)
-    document = problem_document(status, errors) | extensions
-    response = HttpResponse(orjson.dumps(document), status=status, content_type=MEDIA_TYPE)
+    response = HttpResponse(orjson.dumps(problem_document(status, errors)), status=status, content_type=MEDIA_TYPE)
     if status == 401:
         response["WWW-Authenticate"] = "Bearer"
     return response

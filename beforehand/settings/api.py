@@ -1,9 +1,18 @@
 """Django REST framework and its schema."""
 
-from beforehand.settings.environment import setting
+from beforehand.settings.environment import count_setting
 
 # Each web process keeps the JSON of the trials that it has lately shown.
-JSON_CACHE_BYTES = int(setting("JSON_CACHE_MB", "48")) * 2**20
+JSON_CACHE_BYTES = count_setting("JSON_CACHE_MB", 48) * 2**20
+
+RATES_A_MINUTE = {
+    "write": count_setting("RATE_WRITE", 1200),
+    "calculate": count_setting("RATE_CALCULATE", 1200),  # the calculator, the planner and live previews
+    "search": count_setting("RATE_SEARCH", 600),
+    "render": count_setting("RATE_RENDER", 120),  # PDFs and bundles
+    "import": count_setting("RATE_IMPORT", 120),  # uploads, and look-ups at other registries
+    "export": count_setting("RATE_EXPORT", 20),
+}
 
 REST_FRAMEWORK = {
     "DEFAULT_SCHEMA_CLASS": "beforehand.api.openapi.OperationSchema",

@@ -1,8 +1,10 @@
 """The shapes that all inputs share, and their faults in our own words."""
 
+import re
 from collections.abc import Iterable, Mapping
 from datetime import date
 from difflib import get_close_matches
+from functools import lru_cache
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError, model_validator
@@ -86,13 +88,21 @@ def missing(name: str) -> str:
     return _WHEN_MISSING.get(name, f"Give the {name.replace('_', ' ')}.")
 
 
-def _sentence(error: ErrorDetails, suggestions: Iterable[str]) -> str:
+@lru_cache(maxsize=1_000)  # every row of a batch tends to have the same unknown fields
+def _nearest_field(name: str, shape: type[Input]) -> str | None:
+    stem = re.split(r"[\W_]", name)[0]  # as in p.value and ci_low
+    if stem in shape.model_fields:
+        return next(iter(get_close_matches(name, shape.model_fields, n=1, cutoff=0.8)), stem)
+    return next(iter(get_close_matches(name, shape.model_fields, n=1)), None)
+
+
+def _sentence(error: ErrorDetails, suggest_from: type[Input] | None) -> str:
     name = next((str(step) for step in reversed(error["loc"]) if isinstance(step, str)), "")
     subject = f"“{name}”" if name else "This"
     kind, context = error["type"], error.get("ctx", {})
     if kind == "extra_forbidden":
-        near = get_close_matches(name[:64].lower(), suggestions, n=1) if len(error["loc"]) == 1 else []
-        return f"There is no field “{name[:64]}”. " + (f"Did you mean “{near[0]}”?" if near else "Remove it.")
+        near = suggest_from and len(error["loc"]) == 1 and _nearest_field(name[:64].lower(), suggest_from)
+        return f"There is no field “{name[:64]}”. " + (f"Did you mean “{near}”?" if near else "Remove it.")
     if name and (kind in ("missing", "string_too_short") or (error["input"] is None and name in _WHEN_MISSING)):
         return missing(name)
     if kind == "value_error":
@@ -114,7 +124,7 @@ def faults_of(error: ValidationError, shape: type[Input]) -> list[Fault]:
     return [
         (OverLimit if each.get("ctx") == {"max_length": limits.TEXT_CHARACTERS} else Fault)(
             "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in each["loc"]),
-            _sentence(each, shape.model_fields if index < MOST_SUGGESTIONS else ()),
+            _sentence(each, shape if index < MOST_SUGGESTIONS else None),
         )
         for index, each in enumerate(error.errors(include_url=False))
     ]

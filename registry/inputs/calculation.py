@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Annotated, Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from pydantic import Field
 
@@ -12,11 +12,10 @@ from calculations.planning import Plan
 from registry import limits
 from registry.errors import Fault, Invalid, TooLarge
 from registry.inputs.base import Fields, Input, Misshapen, faults_from, field_at, parse, refuse_if
-from registry.inputs.hypothesis import ClaimInput, Component, Consequences, Direction, Scale
+from registry.inputs.hypothesis import ClaimInput, Consequences, Direction, EffectPrior, Scale
 from registry.inputs.result import ResultFields
 
 Item = TypeVar("Item")
-EffectPrior = Annotated[list[Component], Field(max_length=50)]
 
 
 class CalculationInput(ResultFields, ClaimInput):

@@ -12,13 +12,12 @@ from registry.inputs.base import Fields, Input, parse, refuse_if
 from registry.inputs.calculation import (
     Calculation,
     CalculationInput,
-    EffectPrior,
     calculate,
     faults_without_prior,
     read_each,
     refusing,
 )
-from registry.inputs.hypothesis import ClaimInput, Direction, Scale
+from registry.inputs.hypothesis import ClaimInput, Direction, EffectPrior, Scale
 from registry.inputs.result import FindingInput
 
 MOST_MEMBERS = 200  # trials in a pool, people on a panel, co-primary hypotheses

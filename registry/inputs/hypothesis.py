@@ -46,6 +46,9 @@ class Component(Input):
     sd: float
 
 
+EffectPrior = Annotated[list[Component], Field(max_length=50)]
+
+
 class Consequences(Input):
     action: Text | None = Field(None, description="What would be done if the hypothesis were believed.")
     false_positive: Text | None = Field(None, description="What acting on a false hypothesis would do.")
@@ -87,7 +90,7 @@ class ClaimInput(Input):
     alpha_sides: Literal[1, 2] = 2
     power: float | None = None
     prior: float | None = Field(None, description="The probability that the hypothesis is true.", examples=[0.3])
-    effect_prior: Annotated[list[Component], Field(max_length=50)] | None = None
+    effect_prior: EffectPrior | None = None
     justification: Text | None = None
     sources: Annotated[list[Annotated[str, text(at_least=1, at_most=2_000)]], Field(max_length=100)] | None = None
     consequences: Consequences | None = None
@@ -123,15 +126,14 @@ def read_change(sent: object) -> tuple[Fields, list[Fault]]:
         change: ClaimInput = parse(HypothesisChange, sent)
     except Misshapen as misshapen:
         faults, sound = misshapen.faults, misshapen.sound
-        change = parse(HypothesisChange, sound) if "key" in sound else parse(ClaimInput, _without_extras(sound))
+        if "key" in sound:
+            change = parse(HypothesisChange, sound)
+        else:
+            change = parse(ClaimInput, {name: sound[name] for name in sound if name in ClaimInput.model_fields})
     fields = change.model_dump(include=change.model_fields_set)
     if change.consequences:
         fields["consequences"] = change.consequences.model_dump(exclude_unset=True)
     return fields, faults
-
-
-def _without_extras(sound: Fields) -> Fields:
-    return {name: value for name, value in sound.items() if name in ClaimInput.model_fields}
 
 
 def _or_none(value: Any) -> Any:

@@ -15,7 +15,7 @@ def clock(settings, monkeypatch):
     clock = SimpleNamespace(now=6000 * 60 + 20.5)
     monkeypatch.setattr(rate_limits, "time", SimpleNamespace(time=lambda: clock.now))
     monkeypatch.setattr(rate_limits, "_purse", rate_limits._Purse())
-    monkeypatch.setitem(rate_limits.PER_MINUTE, "search", 3)
+    monkeypatch.setitem(settings.RATES_A_MINUTE, "search", 3)
     return clock
 
 
@@ -43,8 +43,8 @@ def test_another_process_sees_what_this_one_has_spent(rf, monkeypatch):
     assert allowed(rf.get("/"), 10) == 1
 
 
-def test_most_requests_and_all_of_a_flood_cost_no_query(rf, django_assert_num_queries):
-    limit = rate_limits.PER_MINUTE["write"]
+def test_most_requests_and_all_of_a_flood_cost_no_query(rf, settings, django_assert_num_queries):
+    limit = settings.RATES_A_MINUTE["write"]
     with django_assert_num_queries(51):
         assert allowed(rf.get("/"), limit + 1, "write") == limit
         for _ in range(100):

@@ -2,7 +2,6 @@ from typing import Any
 from urllib.parse import quote
 
 from django.http import HttpResponse
-from django.utils.http import content_disposition_header
 from pydantic import BaseModel, Field
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
@@ -11,6 +10,7 @@ from beforehand.api.base import ApiView, operation
 from beforehand.api.bodies import answer
 from beforehand.api.paging import Query
 from beforehand.api.records import shapes
+from beforehand.pages.common import download
 from registry.actions import uploads
 from registry.errors import Fault, Invalid
 from registry.importers.tables import TableMapping, read_mapping
@@ -112,5 +112,4 @@ def _created(rows: list, review: uploads.Review) -> HttpResponse:
 
 
 def _file(content: bytes, name: str, extension: Format) -> HttpResponse:
-    disposition = content_disposition_header(True, f"{name}.{extension}")
-    return HttpResponse(content, content_type=MEDIA_TYPES[extension], headers={"Content-Disposition": disposition})
+    return download(content, f"{name}.{extension}", MEDIA_TYPES[extension])

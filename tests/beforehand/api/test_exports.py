@@ -31,6 +31,14 @@ def test_the_registry_is_exported_with_every_public_hypothesis_and_nothing_else(
     assert b"Test owner" in anyone.get(f"trials/{trial}/export.jsonl").getvalue()
 
 
+def test_no_bound_is_exported_beside_an_exact_posterior_that_may_exceed_it(anyone, owner):
+    trial = factories.sealed(owner, hypothesis("H1", effect_prior=[{"mean": -0.22, "sd": 0.05}]))
+    factories.report(trial, owner, "H1", estimate=0.8, se=0.114)
+    [row] = rows_of(anyone.get("export.csv"))
+    assert (row["kind"], row["posterior_at_most"], row["false_positive_at_least"]) == ("exact", "", "")
+    assert 0.52 < float(row["exact_as_predicted"]) < float(row["posterior_ceiling"])
+
+
 def test_an_export_reads_a_page_of_trials_with_each_query(anyone, owner, django_assert_max_num_queries):
     for _ in range(10):
         factories.sealed(owner)

@@ -1,8 +1,6 @@
 import pytest
 from django.db import OperationalError, connection
 
-from accounts import rate_limits
-
 pytestmark = pytest.mark.django_db
 
 
@@ -44,7 +42,7 @@ def test_an_unavailable_database_is_a_503_to_retry(api):
 
 def test_a_client_over_its_rate_is_told_when_to_come_back(anyone, settings, monkeypatch):
     settings.RATE_LIMITS_ON = True
-    monkeypatch.setitem(rate_limits.PER_MINUTE, "export", 0)
+    monkeypatch.setitem(settings.RATES_A_MINUTE, "export", 0)
     assert 1 <= int(anyone.get("export.csv", status=429)["Retry-After"]) <= 60
 
 

@@ -67,6 +67,12 @@ def test_boxed_rows_still_get_every_fault_at_once(api, owner):
     assert [fault["pointer"] for fault in refusal["errors"]] == ["/0/se", "/0/hypothesis"]
 
 
+@pytest.mark.parametrize(("sent", "meant"), [("ci_low", "ci"), ("p.value", "p"), ("Estimat", "estimate")])
+def test_a_table_s_header_is_pointed_to_its_field(sent, meant):
+    with pytest.raises(Invalid, match=f"Did you mean “{meant}”"):
+        parse(ResultInput, RESULT | {sent: 0.5})
+
+
 def test_a_lone_hypothesis_is_a_list_of_one(api):
     trial = api.post("trials/", {"title": ["Trial"], "phase": 3, "hypotheses": factories.hypothesis("H1")}).data
     assert (trial["title"], trial["phase"], len(trial["hypotheses"])) == ("Trial", "3", 1)
