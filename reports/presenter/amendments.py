@@ -10,6 +10,7 @@ from reports import dates, figures
 from reports.blocks import Block, Cell, Column, Heading, Table, Text, quotes
 from reports.presenter.terms import assessment_of, belief_cell, prior_cell, reassess, voice_of
 from reports.wording import Voice, headline, verdict_label
+from reports.wording.belief import has_telling_limit
 
 #: A move in the leading probability that is called out even when the verdict stays the same.
 NOTABLE_CHANGE = 0.05
@@ -66,7 +67,8 @@ def _priors(hypothesis: Hypothesis) -> list[_Prior]:
 
 def _leading(assessment: Assessment) -> float:
     chance = figures.chance(assessment)
-    return next((value for value in (chance.exact, chance.at_most, assessment["bound_at_limit"]) if value), 0.0)
+    at_limit = assessment["bound_at_limit"] if has_telling_limit(assessment) else None
+    return chance.exact or chance.at_most or at_limit or 0.0
 
 
 def _verdict(assessment: Assessment) -> str | None:
@@ -76,7 +78,7 @@ def _verdict(assessment: Assessment) -> str | None:
 
 def _figure(assessment: Assessment, voice: Voice) -> str:
     leading = headline(assessment, voice)
-    return f"{leading.figure} ({leading.note})" if assessment["kind"] == "open_bound" else leading.figure
+    return f"{leading.figure} ({leading.note})" if has_telling_limit(assessment) else leading.figure
 
 
 def _effect(hypothesis: Hypothesis, priors: list[_Prior]) -> AmendmentEffect:
