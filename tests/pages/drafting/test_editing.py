@@ -233,7 +233,7 @@ def test_an_earlier_trial_is_found_linked_and_shown_beside_the_prior(draft, owne
     assert "embargo" not in page.text
     page = page.send(earlier=f"{earlier}/H1", use="carry_forward")
     prior = drafting(owner, draft, "hypotheses/H1/prior/")
-    assert "Zebra pilot" in prior.text and "0.5 to 0.98" in prior.text and "prior" not in prior.values
+    assert "Zebra pilot" in prior.text and "0.50 to 0.98" in prior.text and "prior" not in prior.values
     assert h1(draft, owner)["prior"] > 0.5
     assert "still there" in page.send(remove=f"{earlier}/H1").text
 
