@@ -1,30 +1,34 @@
 """A table of hypotheses, and the calculator's table, in which each row holds a hypothesis and its result."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
+from functools import partial
 
 from registry.errors import Fault
 from registry.importers.questions import SCALES, Target
 from registry.importers.tables import words
 from registry.importers.tables.findings import Context, read_finding
-from registry.importers.tables.numbers import Notation
+from registry.importers.tables.numbers import Notation, as_text
 from registry.importers.tables.rows import Reading, start_readings
 from registry.importers.tables.sheets import Cell
 from registry.importers.tables.table import Table
 
 _TEXTS = ("key", "statement", "outcome", "population", "comparison", "measure", "unit", "justification", "protocol")
 _KEYWORDS = ("role", "scale", "direction", "concerns", "design")
+_PROPORTIONS = ("prior", "alpha", "power")
+_PER_CENT = re.compile("[%％]|per ?cent|pct", re.IGNORECASE)
 
 
 def read_hypotheses(table: Table) -> list[Reading]:
     """Each row as a hypothesis of the API. Open the table with the vocabulary HYPOTHESES."""
-    readings = list(start_readings(table))
+    readings, in_percent = list(start_readings(table)), _in_percent(table)
     for reading in readings:
         if reading.left_out or reading.problems:
             continue
         for name in _TEXTS:
             reading.put(name, reading.text(name) or None)
-        _read_claim(reading, table.notation)
+        _read_claim(reading, table.notation, in_percent)
         reading.put("sources", [line.strip() for line in reading.text("sources").splitlines() if line.strip()] or None)
         for name in ("action", "false_positive", "false_negative"):
             if name in reading.cells:
@@ -34,10 +38,10 @@ def read_hypotheses(table: Table) -> list[Reading]:
 
 def read_calculations(table: Table, defaults: Mapping[str, object] | None = None) -> Iterator[Reading]:
     """Each row as a body for the calculator, lazily. Open the table with the vocabulary CALCULATIONS."""
-    context = Context.of(table)
+    context, in_percent = Context.of(table), _in_percent(table)
     for reading in start_readings(table):
         if not (reading.left_out or reading.problems):
-            _read_claim(reading, table.notation)
+            _read_claim(reading, table.notation, in_percent)
             reading.fields = {**(defaults or {}), **reading.fields}
             get = reading.fields.get
             if "scale" not in reading.fields and (named := reading.cells.keys() & {"ratio", "log_ratio", "difference"}):
@@ -49,11 +53,29 @@ def read_calculations(table: Table, defaults: Mapping[str, object] | None = None
         yield reading
 
 
-def _read_claim(reading: Reading, notation: Notation) -> None:
+def _in_percent(table: Table) -> set[str]:
+    return {column.role for column in table.columns if _PER_CENT.search(column.header)}
+
+
+def _percentage(notation: Notation, cell: Cell) -> float:
+    """A cell under a header such as “Prior (%)”."""
+    if as_text(cell).endswith(("%", "％")):
+        return notation.proportion(cell)
+    # A workbook stores 30% as 0.3, and people write probabilities under such a header too.
+    if 0 < (number := notation.number(cell)) < 1:
+        raise ValueError(
+            f"Under a header in per cent, “{as_text(cell)}” could mean {number * 100:g}% or {number:g}%. "
+            "Type it with its % sign, or take the per cent out of the header."
+        )
+    return float(f"{number / 100:.15g}")
+
+
+def _read_claim(reading: Reading, notation: Notation, in_percent: set[str]) -> None:
     for name in _KEYWORDS:
         reading.put(name, words.keyword(reading.text(name)) or None)
-    for name in ("prior", "alpha", "power"):
-        reading.put(name, reading.value(name, notation.proportion))
+    for name in _PROPORTIONS:
+        read = partial(_percentage, notation) if name in in_percent else notation.proportion
+        reading.put(name, reading.value(name, read))
     for name in ("margin", "worthwhile"):
         reading.put(name, reading.value(name, notation.number))
     reading.put("alpha_sides", reading.value("alpha_sides", words.sides))

@@ -303,3 +303,11 @@ def test_the_calculator_asks_what_a_programs_estimate_is_and_takes_the_answer():
     assert [question.name for question in reading().questions] == ["scale", "comparison"]
     fields = reading(scale="log_ratio", comparison="as_printed").fields
     assert (fields["scale"], fields["estimate"]) == ("ratio", pytest.approx(math.exp(-0.3)))
+
+
+def test_a_header_in_per_cent_gives_its_numbers_their_unit_and_a_fraction_under_it_is_not_guessed():
+    header = "key,statement,Prior (%),Power (%)\n"
+    first, second = hypotheses(header + "H1,Fewer deaths,30,90\nH2,Less pain,0.5%,80%\n")
+    assert (first["prior"], first["power"], second["prior"], second["power"]) == (0.3, 0.9, 0.005, 0.8)
+    with pytest.raises(Invalid, match=r"could mean 50% or 0\.5%"):
+        hypotheses(header + "H1,Fewer deaths,0.5,90\n")
