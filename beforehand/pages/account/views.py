@@ -12,6 +12,7 @@ from accounts.models import User
 from beforehand.pages.account.forms import CloseAccountForm, ProfileForm, TokenForm
 from beforehand.pages.common import require_form, sent, viewer_of
 from beforehand.pages.forms import add_faults
+from beforehand.pages.resending import was_resent
 from registry import own_trials, token_actions
 from registry.actions.erasure import close_account
 from registry.actions.members import answer_invitation, invitations_for
@@ -82,6 +83,8 @@ def tokens(request: HttpRequest) -> HttpResponse:
     trials = list(own_trials.trials_of(user)[:200])
     form = TokenForm(sent(request), trials)
     if form.is_valid():
+        if was_resent(request, "token"):
+            return redirect("tokens")
         try:
             secret = token_actions.make_token(user, **form.cleaned_data)
             form = TokenForm(None, trials)

@@ -14,6 +14,7 @@ from beforehand.pages.drafting.confirming import Question, confirm
 from beforehand.pages.drafting.desk import Desk, at_desk, is_live, posted
 from beforehand.pages.fields import Line, Number, Percent, Prose, radios
 from beforehand.pages.forms import add_faults
+from beforehand.pages.resending import was_resent
 from registry import secret_links
 from registry.actions import panels
 from registry.drafts import fingerprint
@@ -146,6 +147,8 @@ class RenewalForm(forms.Form):
 def renew(desk: Desk, key: str, seat: int) -> HttpResponse:
     form = RenewalForm(posted(desk.request))
     if form.is_valid():
+        if was_resent(desk.request, "link"):
+            return redirect(desk.url_of(key, "panel/"))
         try:
             expert, token = panels.renew_link(key=key, seat=seat, fields=form.cleaned_data, **desk.acting)
         except Invalid as refusal:

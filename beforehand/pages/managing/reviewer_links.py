@@ -2,10 +2,12 @@
 
 from django import forms
 from django.http import HttpResponse
+from django.shortcuts import redirect
 
 from beforehand.pages.common import sent
 from beforehand.pages.managing.forms import attempt
 from beforehand.pages.managing.frame import Desk, team_page
+from beforehand.pages.resending import was_resent
 from registry import secret_links
 from registry.actions.members import create_reviewer_link, revoke_reviewer_link
 from registry.errors import NotFound
@@ -29,8 +31,9 @@ class LinkForm(forms.Form):
 @team_page()
 def reviewer_links(desk: Desk) -> HttpResponse:
     form, new = LinkForm(sent(desk.request)), None
+    if form.is_valid() and was_resent(desk.request, "link"):
+        return redirect(desk.request.path)
     if made := attempt(form, create_reviewer_link, **desk.acting):
-        # Shown in this answer and not after a redirect, so that the secret is never stored, even in a session.
         form, new = LinkForm(), {"link": made[0], "address": secret_links.address("review", made[1])}
     context = {
         "tab": "reviewer_links",
