@@ -36,9 +36,11 @@ Paper = Literal["a4", "letter"]
 #: How long a program is kept waiting: well inside the minute after which proxies and clients tend to give up.
 PATIENCE_SECONDS = 25
 
-# Sizes are roughly in pages. A short report is made in the request; an ordinary one is worth waiting for.
+# Sizes are roughly in pages. A short report is made in the request, and so is an ordinary one if the workers are busy.
+# A long one is left to them, but tends to come within a program's patience.
 SHORT = 30
 ORDINARY = 150
+LONG = 400
 _BYTES_A_PAGE = 20_000
 _LINE_BREAKS_A_PAGE = 100  # the attached record has most texts twice
 # Chinese, Japanese and Korean fonts take 250 MB to embed, so such a report is left to the worker, however short.
@@ -157,9 +159,9 @@ def _wait_for(entry: QuerySet[Report], patience: float) -> bytes | Progress:
             is_unattended = _unattended().filter(pk=report.pk).exists()
             if is_unattended and report.attempts >= MOST_ATTEMPTS:
                 raise Unprintable("This report could not be made. Try again later, and tell the registry’s operator.")
-            if not may_wait or report.size > ORDINARY:
+            if not may_wait or report.size > LONG:
                 return Progress(report.done, report.hypotheses)
-            if is_unattended and timezone.now() - report.requested_at >= HEAD_START:
+            if is_unattended and report.size <= ORDINARY and timezone.now() - report.requested_at >= HEAD_START:
                 _make(report)
             elif time.monotonic() < deadline:
                 time.sleep(_POLL_SECONDS)

@@ -127,6 +127,14 @@ def test_a_report_that_needs_large_fonts_is_kept_out_of_the_web_process(owner):
     assert get(f.sealed(owner, title=cases.SCRIPTS["Chinese"])) == cache.Progress(0, 1)
 
 
+def test_a_long_report_is_waited_for_and_left_to_the_worker(sealed, all_long, monkeypatch):
+    monkeypatch.setattr(cache, "ORDINARY", 0)
+    monkeypatch.setattr(cache, "HEAD_START", timedelta(0))
+    assert get(sealed) == cache.Progress(0, 1)
+    monkeypatch.setattr(cache.time, "sleep", lambda seconds: cache.render_next())
+    assert cache.get_report(access_to(sealed, ANYONE), "a4", patience=60).startswith(b"%PDF")
+
+
 def test_an_ordinary_report_is_made_even_with_no_worker(sealed, all_long):
     get(sealed)
     Report.objects.update(requested_at=timezone.now() - cache.HEAD_START)
