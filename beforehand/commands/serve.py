@@ -8,6 +8,7 @@ import socket
 import threading
 import time
 from contextlib import nullcontext
+from copy import deepcopy
 from typing import Any
 
 from django.conf import settings
@@ -76,7 +77,7 @@ def run(args: argparse.Namespace) -> int:
         respawn_failed_workers=True,
         workers_kill_timeout=20,
         log_level=LogLevels.error,
-        log_dictconfig={**settings.LOGGING, "loggers": dict(settings.LOGGING["loggers"])},
+        log_dictconfig=deepcopy(settings.LOGGING),
     )
     threading.Thread(target=_greet_when_ready, args=(args.host, args.port, greeting), daemon=True).start()
     with nullcontext() if args.no_worker else worker.running():
