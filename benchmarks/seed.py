@@ -17,12 +17,14 @@ def main(count: int, hypotheses: int, reported: int) -> None:
     from registry.actions.drafting import create_trial
     from registry.actions.results import submit_results
     from registry.actions.sealing import seal_trial
+    from registry.models import Trial
     from registry.permissions import Viewer
 
     by = Viewer(User.objects.get(email=EMAIL))
-    for start in range(0, count, 100):
+    first = Trial.objects.count()
+    for start in range(first, first + count, 100):
         with transaction.atomic():
-            for number in range(start, min(start + 100, count)):
+            for number in range(start, min(start + 100, first + count)):
                 trial_id = create_trial(fields=samples.trial(number, hypotheses), by=by).public_id
                 seal_trial(trial_id=trial_id, fields={"data_seen": "none"}, by=by)
                 if reported:

@@ -4,6 +4,7 @@ from typing import cast
 
 from calculations import Assessment, Claim
 from registry.inputs.base import Fields
+from registry.later_news import News
 from registry.record import Hypothesis, Result
 from reports import figures
 from reports.blocks import Block, Cell, Column, Heading, Table, Text, illustrated
@@ -41,6 +42,15 @@ def linked_trials(hypothesis: Hypothesis) -> list[Block]:
         blocks += _pooled(hypothesis, hypothesis.claim, result, combined)
     left_out = [f"{_name(link)} was left out of the pool: {link['because']}." for link in combined["left_out"]]
     return blocks + [Text(" ".join(left_out), "note")] * bool(left_out)
+
+
+def later_news(news: News) -> str:
+    if news.what == "withdrawn":
+        return f"{news.key} is linked to {_name(news.link)}, a record that has been withdrawn."
+    return (
+        f"{news.key} is linked to {_name(news.link)}, which has had a new or corrected result since the figures here "
+        "were made. They do not include it."
+    )
 
 
 def _row(link: Fields, use: str) -> list[Cell]:

@@ -3,6 +3,7 @@ import math
 import pytest
 
 from calculations import posterior_bound
+from registry.actions.notices import withdraw_trial
 from registry.errors import Invalid
 from tests import factories as f
 
@@ -65,3 +66,17 @@ def test_a_link_discloses_neither_an_embargoed_record_nor_an_interim_result(owne
     f.report(running, f.member(running, owner, "analyst", who=owner), look="interim-1", **EARLIER)
     combined = f.report(f.sealed(owner, linked((running, "pool"))), owner, **LATER).combined
     assert (combined["trials"], combined["assessment"], len(combined["left_out"])) == ([], None, 1)
+
+
+@pytest.mark.parametrize("use", ["pool", "carry_forward"])
+def test_the_page_says_when_a_linked_result_is_later_corrected_or_withdrawn(client, owner, use):
+    first = earlier(owner, f.hypothesis(effect_prior=EFFECT))
+    second = f.sealed(owner, linked((first, use)))
+    f.report(second, owner, **LATER)
+    assert "is linked to" not in client.get(f"/trials/{second}/").text
+
+    f.report(first, owner, **LATER, supersedes=f.record(first).hypotheses[0].result.id, reason="A slip")
+    assert f"H1 of record {first}, which has had a new or corrected result" in client.get(f"/trials/{second}/").text
+
+    withdraw_trial(trial_id=first, fields={"reason": "The data were unsound"}, by=owner)
+    assert "a record that has been withdrawn" in client.get(f"/trials/{second}/").text

@@ -4,11 +4,13 @@ from django.http import HttpResponse
 
 from beforehand.pages.reading.frame import Visit, record_page
 from registry.errors import NotFound
+from registry.later_news import read_later_news
 from registry.siblings import read_siblings
 from reports import presenter
 from reports.citation import citation
 from reports.diffs import plan_facts
 from reports.paragraphs import paragraphs
+from reports.presenter.links import later_news
 from reports.trail import declaration
 
 HYPOTHESES_A_PAGE = 20
@@ -26,6 +28,7 @@ def trial(visit: Visit) -> HttpResponse:
         "interpretation": presenter.interpretation(record),
         "details": plan_facts(record.details, without=("title", "summary")),
         "siblings": read_siblings(visit.access) if record.versions else [],
+        "later_news": [later_news(news) for news in read_later_news(list(page))],
         "charts_url": visit.urls["reviewer" if visit.token else "trial"] + "charts/",
         "latest_version_url": record.versions and visit.url("version", record.version),
     }
