@@ -20,7 +20,7 @@ def test_a_stored_database_upgrades_and_passes_its_audit(stored, tmp_path):
     site = Installation(tmp_path)
     with tarfile.open(stored / "site.tar.gz") as archive:
         archive.extractall(site.data, filter="data")
-    assert "10 sealed trials: 0 problems" in site.run("audit").stdout
+    assert "10 sealed trials: no problems" in site.run("audit").stdout
 
 
 def test_a_stored_backup_restores_to_a_site_that_continues_the_history_of_the_old_bundle(stored, tmp_path):
@@ -41,7 +41,7 @@ def test_a_stored_backup_restores_to_a_site_that_continues_the_history_of_the_ol
         (tmp_path / "new.zip").write_bytes(bundle)
         site.run("verify", "new.zip", "--key", key)
         assert parts(bundle).items() > parts((stored / "bundle.zip").read_bytes()).items()
-        assert "10 sealed trials: 0 problems" in site.run("audit").stdout
+        assert "10 sealed trials: no problems" in site.run("audit").stdout
 
 
 def parts(bundle):
