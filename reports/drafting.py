@@ -78,11 +78,11 @@ def costs_blocks(claim: Claim, concerns: str) -> list[Block]:
     """The rehearsal, with the threshold drawn in place of the curve over all priors."""
     blocks = rehearsal(claim, concerns)
     if not blocks or not isinstance(figure := blocks[0], Figure):
-        return blocks
+        return blocks and [*blocks, bounds_explained()]
     [usual] = rehearse(claim, [0.05])
     if chart := figures.threshold(usual, Voice(concerns)):
         chart.title = "What p = 0.05 would allow"
-    return [*illustrated("", chart, []), *figure.beside]
+    return [*illustrated("", chart, []), *figure.beside, bounds_explained()]
 
 
 def earlier_result(hypothesis: Hypothesis) -> str:

@@ -10,6 +10,7 @@ from django import forms
 
 from beforehand.pages.forms import NumberInput, hinted
 from registry.importers.tables.numbers import Ambiguous, Notation
+from reports import dates
 
 MOST_LINES = 100
 
@@ -134,6 +135,16 @@ class DayOrMonth(Typed):
         if months := _dates_spelt(words, _MONTH_SPELLINGS):
             return months.pop().isoformat()[:7]
         raise forms.ValidationError("Give a real date with its year in full, such as 31 March 2027 or 2027-03-31.")
+
+    def show(self, value: str) -> str:
+        return dates.day(value)
+
+
+class Day(DayOrMonth):
+    def read(self, text: str) -> str:
+        if len(day := super().read(text)) < len("2029-03-31"):
+            raise forms.ValidationError("Give the day as well as the month, such as 31 March 2029.")
+        return day
 
 
 def _dates_spelt(words: str, spellings: tuple[str, ...]) -> set[date]:

@@ -15,7 +15,5 @@ def was_resent(request: HttpRequest, secret: str) -> bool:
     form = f"{request.user.pk} {request.path} {request.POST.urlencode()}"
     if cache.add(f"form:{sha256(form.encode()).hexdigest()}", True, REMEMBERED_SECONDS):
         return False
-    messages.info(
-        request, f"That form was sent already, so no second {secret} was made. A {secret} is shown only once."
-    )
+    messages.info(request, f"That form was sent already, so no second {secret} was made. Each is shown only once.")
     return True

@@ -70,6 +70,7 @@ def test_real_results_read_rightly_before_and_after_they_are_recorded(owner, dir
     [
         {"estimate": "0,75", "ci_low": "0,64", "ci_high": " 0,89 ", "ci_level": "95 %"},
         {"estimate": "0·75 (95% CI 0·64–0·89)", "ci_level": ""},
+        {"estimate": "HR = 0.75 (0.64-0.89)"},
         {"estimate": ".75 [.64, .89]", "ci_level": "0.95"},
     ],
 )

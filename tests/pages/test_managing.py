@@ -150,7 +150,11 @@ def test_a_reviewer_link_is_shown_once_stored_nowhere_and_revocable(owner, embar
 
 def test_an_embargo_moves_within_its_limits_and_ends_only_when_that_is_confirmed(owner, embargoed):
     client, url = signed_in(owner), f"/trials/{embargoed}/embargo/"
-    for day, words in [("", "Give a real date"), ("03/04/2030", "Give a real date"), (f.in_days(0), "after today")]:
+    for day, words in [
+        ("", "Give the day"),
+        ("03/04/2030", "Write the month as a word"),
+        (f.in_days(0), "after today"),
+    ]:
         page = client.post(url, {"embargo_until": day, "reason": "The paper is late"}).text
         assert words in page and "The paper is late" in page
     for _ in range(2):

@@ -27,4 +27,5 @@ def confirm(desk: Desk, question: Question, stamp: str, act: Callable[[], object
         act()
         messages.success(request, question.done)
         return redirect(then)
-    return desk.page("confirm", question=question, stamp=stamp, changed_meanwhile=request.method == "POST")
+    back = then if then.startswith(desk.url) else desk.url
+    return desk.page("confirm", question=question, stamp=stamp, back=back, changed_meanwhile=request.method == "POST")

@@ -105,7 +105,8 @@ class Desk:
 
     def page(self, template: str, **context: Any) -> HttpResponse:
         status = 400 if "form" in context and context["form"].errors else 200
-        return render(self.request, f"drafting/{template}.html", {"desk": self, **context}, status=status)
+        context |= {"desk": self, "trial": self.trial}
+        return render(self.request, f"drafting/{template}.html", context, status=status)
 
     def hypothesis_page(self, template: str, key: str, section: str, **context: Any) -> HttpResponse:
         tabs = [(self.url_of(key, each), name, each == section) for each, name in SECTIONS.items()]

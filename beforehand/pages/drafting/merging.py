@@ -46,14 +46,7 @@ class MergingForm(forms.Form):
         """Fit the fields to what is stored."""
 
     def texts(self) -> dict[str, Any]:
-        return {
-            name: ""
-            if (value := self.stored.get(name)) is None
-            else field.show(value)
-            if isinstance(field, Typed)
-            else value
-            for name, field in self.fields.items()
-        }
+        return {name: _shown(field, self.stored.get(name)) for name, field in self.fields.items()}
 
     def stored_names(self, name: str) -> tuple[str, ...]:
         return self.rests_on if name == _FOOTING else self.behind.get(name, (name,))
@@ -98,6 +91,12 @@ class MergingForm(forms.Form):
         lines = str(text or "").replace("\r\n", "\n").replace("\r", "\n").strip()
         values = [stored.get(source) for source in self.stored_names(name)]
         return Seen(fingerprint(lines if is_prose else lines.replace("\n", "")), fingerprint(values))
+
+
+def _shown(field: forms.Field, value: Any) -> Any:
+    if value is None:
+        return ""
+    return field.show(value) if isinstance(field, Typed) else value
 
 
 def _packed(seen: Mapping[str, Seen]) -> str:

@@ -32,9 +32,8 @@ class BeliefForm(HypothesisForm):
             if self.stored["prior"] is None:
                 del self.fields["prior"]
             else:
-                self.fields[
-                    "prior"
-                ].help_text = "Clear this. Non-inferiority and equivalence take no single probability."
+                hint = "Clear this. Non-inferiority and equivalence take no single probability."
+                self.fields["prior"].help_text = hint
         super().adapt()
 
 
@@ -54,8 +53,8 @@ class EffectForm(BeliefForm):
 
     prior = Percent(
         "How likely is it that there is an effect at all?",
-        "With this prior, describe below the effect supposing that the hypothesis is true. Leave it empty to describe "
-        "every effect that you think possible, and so get a chance of the opposite effect.",
+        "This is your prior, and below you describe the effect supposing that there is one. Or clear it, and describe "
+        "every effect that you think possible, in both directions.",
     )
     worthwhile = Number("Smallest worthwhile effect (optional)")
 
@@ -147,12 +146,12 @@ class MixtureForm(EffectForm):
 
 
 class CostRatio(Typed):
-    """A number, or a fraction such as 1/4."""
+    """A number, or a ratio such as 1/4 or 4:1."""
 
     widget = NumberInput(unit="false negatives")
 
     def read(self, text: str) -> Fraction:
-        parts = [Fraction(repr(read_number(part))) for part in text.split("/", 1)]
+        parts = [Fraction(repr(read_number(part))) for part in re.split("[/:]", text, maxsplit=1)]
         if min(parts) <= 0:
             raise forms.ValidationError("Give a number above 0. Otherwise one action is best whatever is true.")
         ratio = parts[0] / parts[1] if len(parts) == 2 else parts[0]
@@ -167,14 +166,15 @@ class CostsForm(BeliefForm):
     before_preview = "Weigh the two errors to see how sure you would have to be, and what each p-value would allow."
 
     action = Prose("What would you do if you believed the hypothesis?", "Such as “Start phase III”.", rows=2)
-    false_positive = Prose("What if you acted, and it was false?", "The harm of a false positive, and who bears it.")
+    false_positive = Prose(
+        "What if you acted, and it was false?", "That is a false positive. Say what harm it does, and to whom."
+    )
     false_negative = Prose(
-        "What if you did not act, and it was true?", "The harm of a false negative, and who bears it."
+        "What if you did not act, and it was true?", "That is a false negative. Say what harm it does, and to whom."
     )
     ratio = CostRatio(
         "One false positive is as bad as how many false negatives?",
-        "A false positive is acting on a false hypothesis. Give a number such as 4, or a fraction such as 1/4 if "
-        "failing to act on a true one is worse.",
+        "Such as 4, or 1/4 if the false negative is the worse of the two.",
     )
 
     def texts(self) -> dict[str, Any]:

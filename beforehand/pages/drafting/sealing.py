@@ -9,7 +9,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 
 from beforehand.pages.drafting.desk import SECTIONS, Desk, at_desk, posted, section_of
-from beforehand.pages.fields import DayOrMonth, Prose, radios, shown_while_filled
+from beforehand.pages.fields import Day, Prose, radios, shown_while_filled
 from beforehand.pages.forms import add_faults
 from calculations import Claim, InvalidInput
 from registry import declarations
@@ -82,7 +82,7 @@ class SealForm(DeclarationForm):
         required=True,
         error_messages={"required": "Choose when the record becomes public."},
     )
-    embargo_until = shown_while_filled(DayOrMonth("Day on which the embargo ends", "Within ten years from today."))
+    embargo_until = shown_while_filled(Day("Day on which the embargo ends", "Such as 31 March 2029, within ten years."))
 
     def __init__(self, desk: Desk, keys: list[str]) -> None:
         super().__init__(desk, keys)
@@ -92,7 +92,7 @@ class SealForm(DeclarationForm):
         visibility, day = self.cleaned_data.get("visibility"), self.cleaned_data.get("embargo_until")
         if visibility == "now" and day:
             self.add_error("embargo_until", "Clear this date, or choose “After an embargo”.")
-        elif visibility == "later" and "embargo_until" not in self.errors and len(day or "") != len("2029-03-31"):
+        elif visibility == "later" and "embargo_until" not in self.errors and not day:
             self.add_error("embargo_until", "Give the day on which the embargo ends, such as 31 March 2029.")
 
 

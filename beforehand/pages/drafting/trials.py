@@ -12,7 +12,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from accounts import rate_limits
-from beforehand.pages.common import require_form, viewer_of
+from beforehand.pages.common import require_form, sent, viewer_of
 from beforehand.pages.drafting.confirming import Question, confirm
 from beforehand.pages.drafting.desk import Desk, ask_to_sign_in, at_desk, posted
 from beforehand.pages.drafting.editing import edit, preview_of, previewed
@@ -20,7 +20,7 @@ from beforehand.pages.drafting.forms import DetailsForm, NewTrialForm
 from beforehand.pages.fields import radios
 from beforehand.pages.forms import add_faults
 from registry import limits, permissions
-from registry.actions import drafting, files
+from registry.actions import drafting, files, members
 from registry.errors import Conflict, Fault, Invalid, TooLarge
 from registry.inputs.base import Fields, field_at
 from registry.inputs.hypothesis import whole
@@ -116,6 +116,7 @@ def draft(desk: Desk) -> HttpResponse:
         unfinished=len(unfinished),
         details_given=sum(value is not None for value in plan.details.values()),
         details_changed=plan.details != plan.sealed_details,
+        colleagues=members.current_members(desk.trial).exclude(user=desk.access.viewer.user).values("user").distinct(),
         has_work=has_work,
         is_ready=bool(hypotheses) and has_work and not unfinished,
         can_edit=desk.access.can("edit"),
@@ -156,7 +157,7 @@ def plan_files(desk: Desk) -> HttpResponse:
         files.remove_file(digest=request.POST["remove"], **desk.acting)
         messages.success(request, "The file has been removed.")
         return redirect(request.path)
-    form = FileForm(request.POST, request.FILES) if request.method == "POST" else FileForm()
+    form = FileForm(sent(request), request.FILES or None)
     if form.is_valid():
         upload = form.cleaned_data["file"]
         try:

@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from accounts import rate_limits
-from beforehand.pages.common import access_for, require_form
+from beforehand.pages.common import access_for, require_form, sent
 from beforehand.pages.imports import fields
 from beforehand.pages.imports.studies import StudyForm, study_of, work_on
 from beforehand.pages.imports.work import Work, Worksheet
@@ -26,6 +26,7 @@ from registry.permissions import Access
 from registry.reading import read_record
 from registry.record import Record
 from reports.numbers import count
+from reports.presenter.terms import excerpt
 
 ANALYSES_A_PAGE = 20
 _TESTS = {
@@ -54,7 +55,7 @@ def ctgov_results(request: HttpRequest, trial_id: str) -> HttpResponse:
     if "work" in request.POST:
         rate_limits.spend("import", request)
         return _continue(request, access, record, Work.resume(request))
-    form = StudyForm(request.POST, request.FILES) if request.method == "POST" else StudyForm()
+    form = StudyForm(sent(request), request.FILES or None)
     form.initial["query"] = next(iter(cited_nct_ids(record)), "")
     if study := form.look_up(request):
         try:
@@ -75,8 +76,8 @@ def _continue(request: HttpRequest, access: Access, record: Record, work: Work) 
     if "store" in request.POST and not work.changed:
         try:
             stored = attach_analyses(trial_id=trial_id, study=study, matches=_matches(work), by=access.viewer)
-            messages.success(request, f"{count(len(stored), 'result')} recorded from {study.contents.nct_id}.")
-            return redirect("trial", trial_id)
+            messages.success(request, f"You have recorded {count(len(stored), 'result')} from {study.contents.nct_id}.")
+            return redirect("manage", trial_id)
         except (Invalid, Conflict) as refusal:
             refusals = refusal.faults[:5]
     return _matching_page(request, access, record, study, work, refusals)
@@ -162,6 +163,6 @@ def _printed(analysis: PostedAnalysis) -> list[tuple[str, str]]:
         ("Test", _TESTS[analysis.test]),
         ("Method", analysis.method),
         # Often all that tells one analysis of an outcome from the next.
-        ("Comparison", fields.shortened(analysis.comments.get("Comparison", ""), 160)),
+        ("Comparison", excerpt(analysis.comments.get("Comparison", ""), 160)),
     ]
     return [(label, value) for label, value in printed if value]

@@ -10,6 +10,7 @@ from registry.importers.questions import QUESTIONS, Interpretation, Question
 from registry.inputs.result import FINAL
 from registry.submissions import Submission
 from reports import wording
+from reports.presenter.terms import excerpt, look_phrase
 
 # A thousand hypotheses listed in each of many rows would make a heavy page: past this, one shared list suggests keys.
 LONGEST_MENU = 40
@@ -46,8 +47,8 @@ def item_of(title: str, reading: Interpretation, submission: Submission | None) 
         hypothesis, assessment = submission.hypothesis, submission.assessment
         look = submission.fields["look"]
         claim = hypothesis.counted.fields
-        item.claim = f"{hypothesis.key}: {shortened(claim['statement'])} · {_PREDICTS[claim['direction']]}"
-        at_look = "" if look == FINAL else f", at {look.replace('-', ' look ')}"
+        item.claim = f"{hypothesis.key}: {excerpt(claim['statement'], 70)} · {_PREDICTS[claim['direction']]}"
+        at_look = "" if look == FINAL else f", at {look_phrase(look)}"
         item.reading = wording.result_text(assessment["data"]) + at_look
         item.summary = wording.summary(assessment, claim["concerns"], hypothesis.timing)  # type: ignore[arg-type]
         item.warnings = [warning["message"] for warning in assessment["warnings"]]
@@ -77,15 +78,11 @@ def hypothesis_menu(label: str, statements: Mapping[str, str], blank: str) -> fo
     if len(statements) > LONGEST_MENU:
         widget = forms.TextInput({"list": "keys", "class": "input--medium", "autocomplete": "off"})
         return forms.CharField(label=f"{label} (its key)", widget=widget)
-    return menu(label, {key: f"{key}: {shortened(statement)}" for key, statement in statements.items()}, blank)
+    return menu(label, {key: f"{key}: {excerpt(statement, 70)}" for key, statement in statements.items()}, blank)
 
 
 def suggested_keys(statements: Mapping[str, str]) -> dict[str, str]:
-    return {key: shortened(each) for key, each in statements.items()} if len(statements) > LONGEST_MENU else {}
-
-
-def shortened(words: str, longest: int = 70) -> str:
-    return words if len(words) <= longest else words[: longest - 1] + "…"
+    return {key: excerpt(each, 70) for key, each in statements.items()} if len(statements) > LONGEST_MENU else {}
 
 
 def question_fields(

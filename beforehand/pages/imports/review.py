@@ -16,6 +16,7 @@ from registry.importers.tables import RESULTS, Reading, Table
 from registry.importers.tables.numbers import as_text
 from registry.importers.tables.rows import DECIMAL_MARKS
 from registry.importers.tables.table import column_pointer
+from reports.presenter.terms import excerpt
 
 ROWS_A_PAGE = 25
 _ASKED_TOGETHER = 3  # from this many rows with one question, one answer is offered for them all
@@ -92,7 +93,7 @@ def _columns(table: Table, sheet: Worksheet) -> list[ColumnChoice]:
         values = [as_text(cell) for row in table.sample[:20] if (cell := row.cells[column.position]) not in ("", "NA")]
         blank = None if column.role else "Choose" if question else "Not recognised, so not used"
         field = sheet.add(("columns", column.name), fields.menu(column.name, roles, blank), column.role)
-        choices.append(ColumnChoice(fields.shortened(" · ".join(value[:24] for value in values[:3])), question, field))
+        choices.append(ColumnChoice(" · ".join(excerpt(value, 24) for value in values[:3]), question, field))
     return choices
 
 

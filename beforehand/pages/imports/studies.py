@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from accounts import rate_limits
-from beforehand.pages.common import require_form, viewer_of
+from beforehand.pages.common import require_form, sent, viewer_of
 from beforehand.pages.imports.work import Work, Worksheet
 from registry.actions.ctgov import start_draft
 from registry.errors import Refusal
@@ -21,14 +21,14 @@ from reports.diffs import FIELD_NAMES, value_text
 class StudyForm(forms.Form):
     query = forms.CharField(
         label="NCT number",
-        help_text="Such as NCT01206062. The address of the study's page will do, or words to search for.",
+        help_text="Such as NCT01206062. The address of the study’s page will do, or words to search for.",
         required=False,
         max_length=300,
         widget=forms.TextInput({"autocomplete": "off", "spellcheck": "false"}),
     )
     file = forms.FileField(
         label="Or upload the saved record",
-        help_text="On the study's page at ClinicalTrials.gov, download it as JSON.",
+        help_text="On the study’s page at ClinicalTrials.gov, download it as JSON.",
         required=False,
         widget=forms.FileInput({"accept": ".json"}),
     )
@@ -51,7 +51,7 @@ class StudyForm(forms.Form):
             if query:
                 self.found = search_studies(settings.CTGOV_URL, query)
             else:
-                self.add_error("query", "Give the study's NCT number, or upload its record.")
+                self.add_error("query", "Give the study’s NCT number, or upload its record.")
         except Refusal as refusal:
             self.unreachable = nct_id if isinstance(refusal, Unavailable) else None
             for fault in refusal.faults:
@@ -76,7 +76,7 @@ def import_ctgov(request: HttpRequest) -> HttpResponse:
         trial, _ = start_draft(study=study, by=viewer_of(request), keys=keys)
         messages.success(request, f"Draft started from {study.contents.nct_id}. Now give each hypothesis its prior.")
         return redirect("draft", trial.public_id)
-    form = StudyForm(request.POST, request.FILES) if request.method == "POST" else StudyForm()
+    form = StudyForm(sent(request), request.FILES or None)
     if found := form.look_up(request):
         proposal = propose_draft(found)
         context = {

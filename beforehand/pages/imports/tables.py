@@ -8,10 +8,10 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_GET
+from django.views.decorators.http import require_safe
 
 from accounts import rate_limits
-from beforehand.pages.common import access_for, download, require_form
+from beforehand.pages.common import access_for, download, require_form, sent
 from beforehand.pages.forms import add_faults
 from beforehand.pages.imports.review import lay_out, spread_shared_answers
 from beforehand.pages.imports.work import Work, Worksheet
@@ -63,8 +63,8 @@ def upload_results(request: HttpRequest, trial_id: str) -> HttpResponse:
         _, stored = uploads.upload_results(
             trial_id=trial_id, name=work.name, content=work.content, mapping=_mapping(work), by=access.viewer
         )
-        messages.success(request, f"{count(len(stored), 'result')} recorded.")
-        return redirect("trial", trial_id)
+        messages.success(request, f"You have recorded {count(len(stored), 'result')}.")
+        return redirect("manage", trial_id)
 
     statements = {key: target.statement for key, target in targets.items()}
     return _step(request, access, "results", uploads.review_results, store, statements)
@@ -87,7 +87,7 @@ def upload_hypotheses(request: HttpRequest, trial_id: str) -> HttpResponse:
 
 
 @login_required
-@require_GET
+@require_safe
 def results_template_file(request: HttpRequest, trial_id: str) -> HttpResponse:
     rate_limits.spend("export", request)
     targets, extension = uploads.awaited_targets(read_record(access_for(request, trial_id))), _extension(request)
@@ -95,7 +95,7 @@ def results_template_file(request: HttpRequest, trial_id: str) -> HttpResponse:
 
 
 @login_required
-@require_GET
+@require_safe
 def hypotheses_template_file(request: HttpRequest) -> HttpResponse:
     extension, trial_id = _extension(request), request.GET.get("trial")
     begun = uploads.unfinished_hypotheses(access_for(request, trial_id)) if trial_id else []
@@ -120,7 +120,7 @@ def _step(
     statements: dict[str, str],
 ) -> HttpResponse:
     context: dict[str, Any] = {"trial": access.trial, "kind": kind}
-    form = TableForm(request.POST, request.FILES) if request.method == "POST" else TableForm()
+    form = TableForm(sent(request), request.FILES or None)
     refusals: list[Fault] = []
     if request.method == "POST":
         rate_limits.spend("import", request)

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from django import forms
 
+from beforehand.pages.fields import Prose
 from beforehand.pages.forms import add_faults
 from registry.errors import Conflict, Invalid, TooLarge
 
@@ -22,20 +23,11 @@ def attempt(form: forms.Form, action: Callable[..., Outcome], **arguments: Any) 
         return None
 
 
-class Prose(forms.CharField):
-    """A browser sends each line break as two characters, and the record keeps one."""
-
-    widget = forms.Textarea({"rows": 4})
-
-    def to_python(self, value: Any) -> str:
-        return str(super().to_python(value)).replace("\r\n", "\n")
-
-
 class ReasonForm(forms.Form):
-    use_required_attribute = False
-
     reason = Prose(
-        label="Reason",
-        help_text="Shown to everyone who can read the record. It cannot be edited later.",
+        "Reason",
+        "Shown to everyone who can read the record. It cannot be edited later.",
+        rows=4,
+        required=True,
         error_messages={"required": "Give a reason."},
     )

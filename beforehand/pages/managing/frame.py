@@ -58,7 +58,7 @@ class Desk:
             "trial": trial,
             "roles": [role for role in ROLES if role in self.access.roles],
             "has_joined": self.access.joined,
-            "state": STATES.get(trial.status, "Draft"),
+            "state": STATES.get(trial.status),
             "is_embargoed": permissions.is_embargoed(trial),
             "is_overdue": policies.is_overdue(trial),
         }

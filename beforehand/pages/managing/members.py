@@ -7,7 +7,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from beforehand.pages.common import sent
-from beforehand.pages.forms import hinted
+from beforehand.pages.fields import radios
 from beforehand.pages.managing.forms import attempt
 from beforehand.pages.managing.frame import ROLES, Desk, team_page
 from registry import permissions
@@ -17,20 +17,18 @@ from registry.models import Invitation, Member
 
 
 class MemberForm(forms.Form):
-    use_required_attribute = False
-
     email = forms.CharField(
         label="E-mail address",
         help_text="Someone with an account is added and told. Anyone else is sent an invitation.",
         widget=forms.EmailInput({"autocomplete": "off", "spellcheck": "false"}),
         error_messages={"required": "Give the person’s e-mail address."},
     )
-    role = forms.ChoiceField(
-        label="Role",
-        help_text="To give someone two roles, add them twice. An analyst who has had access to an interim result can "
+    role = radios(
+        "Role",
+        {role: (role.capitalize(), duty) for role, duty in ROLES.items()},
+        "To give someone two roles, add them twice. An analyst who has had access to an interim result can "
         "sign later amendments only as unblinded.",
-        choices=[(role, hinted(role.capitalize(), duty)) for role, duty in ROLES.items()],
-        widget=forms.RadioSelect,
+        required=True,
         error_messages={"required": "Choose a role."},
     )
 

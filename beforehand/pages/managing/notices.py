@@ -8,8 +8,8 @@ from django.db import transaction
 from django.http import HttpResponse, QueryDict
 
 from beforehand.pages.common import sent
-from beforehand.pages.forms import hinted
-from beforehand.pages.managing.forms import Prose, ReasonForm, attempt
+from beforehand.pages.fields import Day, Prose
+from beforehand.pages.managing.forms import ReasonForm, attempt
 from beforehand.pages.managing.frame import Desk, team_page
 from registry import policies
 from registry.actions import notices
@@ -42,28 +42,24 @@ class FinalActForm(ReasonForm):
 class EmbargoForm(ReasonForm):
     field_order = ("embargo_until", "reason")
 
-    embargo_until = forms.DateField(
-        label="Day on which it becomes public",
-        widget=forms.DateInput({"type": "date"}, format="%Y-%m-%d"),
-        # Never 03/04/2028, which is read differently on the two sides of the Atlantic.
-        input_formats=["%Y-%m-%d", "%d %B %Y", "%d %b %Y"],
-        error_messages=dict.fromkeys(("required", "invalid"), "Give a real date, such as 2027-03-31."),
+    embargo_until = Day(
+        "Day on which the embargo ends",
+        required=True,
+        error_messages={"required": "Give the day on which the embargo ends, such as 31 March 2029."},
     )
 
 
 class DecisionForm(forms.Form):
-    use_required_attribute = False
-
     decision = Prose(
-        label="What did the team decide?",
-        help_text="Such as “Start phase III at the higher dose” or “End the programme”.",
+        "What did the team decide?",
+        "Such as “Start phase III at the higher dose” or “End the programme”.",
+        required=True,
         error_messages={"required": "Say what the team decided."},
     )
     interpretation = Prose(
-        label="Interpretation (optional)",
-        help_text="What the numbers leave out: mechanism, other evidence and the quality of the study.",
-        required=False,
-        widget=forms.Textarea({"rows": 7}),
+        "Interpretation (optional)",
+        "What the numbers leave out: mechanism, other evidence and the quality of the study.",
+        rows=7,
     )
 
     def __init__(self, data: QueryDict | None, record: Record) -> None:
@@ -71,20 +67,17 @@ class DecisionForm(forms.Form):
         label = "Which hypotheses did you act on? (optional)"
         if len(record.hypotheses) > MOST_TICKED:
             hint = "Their keys, separated by spaces, commas or lines."
-            self.fields["acted_on"] = Prose(label=label, help_text=hint, required=False)
+            self.fields["acted_on"] = Prose(label, hint)
             return
         choices = [
-            (one.key, hinted(one.key, excerpt(one.counted.fields["statement"], 160))) for one in record.hypotheses
+            (one.key, f"{one.key}: {excerpt(one.counted.fields['statement'], 160)}") for one in record.hypotheses
         ]
         self.fields["acted_on"] = forms.MultipleChoiceField(
             label=label, choices=choices, required=False, widget=forms.CheckboxSelectMultiple
         )
 
-    def clean_interpretation(self) -> str | None:
-        return self.cleaned_data["interpretation"] or None
-
     def clean_acted_on(self) -> list[str]:
-        keys = self.cleaned_data["acted_on"]
+        keys = self.cleaned_data["acted_on"] or []
         return list(dict.fromkeys(re.findall(r"[^\s,;]+", keys) if isinstance(keys, str) else keys))
 
 
@@ -124,11 +117,13 @@ def embargo(desk: Desk) -> HttpResponse:
         policies.check_embargo_can_change(trial)
     if "end" in desk.request.GET:
         return _end_embargo(desk)
-    form = EmbargoForm(sent(desk.request), initial={"embargo_until": trial.embargo_until})
+    form = EmbargoForm(
+        sent(desk.request), initial={"embargo_until": trial.embargo_until and dates.day(trial.embargo_until)}
+    )
     if form.is_valid():
         day = form.cleaned_data["embargo_until"]
-        is_unchanged = day == trial.embargo_until and is_embargoed(trial)
-        if is_unchanged or _record_once(desk, form, notices.change_embargo, "embargo", embargo_until=day.isoformat()):
+        is_unchanged = day == str(trial.embargo_until) and is_embargoed(trial)
+        if is_unchanged or _record_once(desk, form, notices.change_embargo, "embargo"):
             return desk.done(f"The record becomes public on {dates.day(day)}.")
     latest = trial.sealed_at and policies.years_after(trial.sealed_at.date(), policies.EMBARGO_YEARS)
     return desk.render("embargo", {"form": form, "latest": latest})

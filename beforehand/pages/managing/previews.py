@@ -13,7 +13,7 @@ from registry.permissions import Access, is_embargoed, is_open
 from registry.record import Event, Hypothesis, Record, Result
 from registry.submissions import Submission
 from reports import presenter, wording
-from reports.presenter.terms import look_name, voice_of
+from reports.presenter.terms import look_phrase, voice_of
 
 
 def _is_closed(access: Access, hypothesis: Hypothesis, submission: Submission) -> bool:
@@ -55,8 +55,9 @@ def in_full(access: Access, record: Record, submission: Submission) -> Fields:
     return in_brief(submission) | {
         "sections": presenter.present_hypothesis(record, would_be).sections,
         "fields": fields,
-        "look": look_name(new.look).lower(),
-        "later_look": "" if counts is new else look_name(counts.look).lower(),
+        "look": look_phrase(new.look),
+        "is_final": new.look == FINAL,
+        "later_look": "" if counts is new else look_phrase(counts.look),
         "is_closed": is_closed,
         "is_first_final": new.look == FINAL and not record.reported_count,
         "previewed": token(access, hypothesis, submission),

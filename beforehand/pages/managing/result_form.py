@@ -1,13 +1,14 @@
 """A result as it was printed, and its translation to the fields that the registry takes."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
 from django import forms
 from django.http import QueryDict
 
+from beforehand.pages.fields import Prose
 from beforehand.pages.forms import NumberInput, hinted
-from beforehand.pages.managing.forms import Prose
 from registry.importers.tables.numbers import Ambiguous, Notation, as_text, split_estimate
 from registry.inputs.base import Fields
 from registry.inputs.result import FINAL, look_order
@@ -24,6 +25,7 @@ FIELD_AT = {
     "/statistic/df/1": "df2",
 }
 _NUMBERS = ("estimate", "ci_low", "ci_high", "ci_level", "ci_df", "se", "statistic_value", "df1", "df2")
+_RATIO_NAMED = re.compile(r"^(?:a?(?:HR|OR|RR|IRR)|(?:hazard|odds|risk|rate) ratio)\b[ =:,]*(?=[0-9.])", re.IGNORECASE)
 _STATISTICS = {"": "None", "z": "z", "t": "t", "f": "F", "chi2": "Chi-square", "deviance": "Deviance"}
 
 
@@ -31,14 +33,8 @@ def _number(label: str, hint: str = "", unit: str = "") -> forms.CharField:
     return forms.CharField(label=label, help_text=hint, required=False, widget=NumberInput(unit=unit))
 
 
-def _prose(label: str, hint: str) -> forms.CharField:
-    return Prose(label=label, help_text=hint, required=False)
-
-
 class ResultForm(forms.Form):
     """It reads numbers from text. Whether they make a result is for the registry to say."""
-
-    use_required_attribute = False
 
     look = forms.ChoiceField(
         label="Which analysis is this?",
@@ -83,8 +79,8 @@ class ResultForm(forms.Form):
         initial="",
         widget=forms.RadioSelect,
     )
-    reason = _prose("Why is the correction needed?", "Shown beside both results.")
-    note = _prose("Note (optional)", "The model or analysis set, or where it was published. Shown with the result.")
+    reason = Prose("Why is the correction needed?", "Shown beside both results.")
+    note = Prose("Note (optional)", "The model or analysis set, or where it was published. Shown with the result.")
 
     def __init__(self, data: QueryDict | None, hypothesis: Hypothesis, corrected: Result | None, *, is_analyst: bool):
         initial = _as_typed(corrected.fields) if corrected else {"ci_level": "95"}
@@ -143,7 +139,7 @@ class ResultForm(forms.Form):
             **self._estimate(),
             "statistic": self._statistic(),
             "supersedes": self.corrected and self.corrected.id,
-            **{name: typed.get(name) or None for name in ("reason", "note")},
+            **{name: typed.get(name) for name in ("reason", "note")},
         }
         return typed
 
@@ -173,8 +169,11 @@ class ResultForm(forms.Form):
         return f"interim-{number}"
 
     def _estimate(self) -> Fields:
-        """The estimate may be pasted with its interval, as “0.75 (95% CI 0.64 to 0.89)”."""
-        estimate, level, interval = split_estimate(self.cleaned_data.get("estimate", ""))
+        """The estimate may be pasted with its interval, as “HR 0.75 (95% CI 0.64 to 0.89)”."""
+        typed = self.cleaned_data.get("estimate", "")
+        if self.hypothesis.counted.fields["scale"] == "ratio":
+            typed = _RATIO_NAMED.sub("", typed)
+        estimate, level, interval = split_estimate(typed)
         limits = {name: self.cleaned_data.get(name) for name in ("ci_low", "ci_high")}
         ci = None
         if interval and any(limits.values()):

@@ -24,7 +24,7 @@ from registry.record import Hypothesis, Record, Result
 from registry.submissions import Submission, read_batch
 from reports import wording
 from reports.presenter.hypothesis import tags_of
-from reports.presenter.terms import assessment_of, look_name, prior_cell, voice_of
+from reports.presenter.terms import assessment_of, look_phrase, prior_cell, voice_of
 
 
 @team_page("submit", "submit")
@@ -72,7 +72,7 @@ def _described(result: Result | None) -> dict[str, Any] | None:
     if result is None:
         return None
     text = wording.result_text(assessment_of(result)["data"])
-    return {"id": result.id, "look": look_name(result.look).lower(), "at": result.event.at, "text": text}
+    return {"id": result.id, "look": look_phrase(result.look), "at": result.event.at, "text": text}
 
 
 def _corrected(desk: Desk, hypothesis: Hypothesis) -> Result | None:
@@ -105,8 +105,8 @@ def _read(access: Access, form: ResultForm, *, as_typed_so_far: bool = False) ->
     add_faults(form, submission.faults, FIELD_AT)
     if submission.conflicts:
         # The registry's own sentence names result ids, which only programs send.
-        look = look_name(form.result["look"]).lower()
-        clash = f"{form.hypothesis.key} already has a result for the {look} look. To change it, correct that one."
+        look = look_phrase(form.result["look"])
+        clash = f"{form.hypothesis.key} already has a result ({look}). To change it, correct that one."
         form.add_error(None, "Someone has just corrected this result. Correct theirs." if form.corrected else clash)
     return None if form.errors else submission
 
@@ -126,7 +126,7 @@ def _commit(desk: Desk, form: ResultForm, previewed: str) -> Result | None:
 
 
 def _committed(desk: Desk, hypothesis: Hypothesis, result: Result) -> HttpResponse:
-    what = "correction" if result.fields["supersedes"] else f"{look_name(result.look).lower()} result"
+    what = "correction" if result.fields["supersedes"] else f"{'final' if result.look == FINAL else 'interim'} result"
     # A message is kept in a cookie and shown on any page, so it never holds a result's numbers.
     audience = " Only analysts can see it." if result.closed else ""
     messages.success(desk.request, f"The {what} for {hypothesis.key} is recorded.{audience}")

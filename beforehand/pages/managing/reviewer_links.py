@@ -30,6 +30,8 @@ class LinkForm(forms.Form):
 
 @team_page()
 def reviewer_links(desk: Desk) -> HttpResponse:
+    if desk.trial.status == "draft" and desk.request.method != "POST":
+        return redirect(desk.url("manage"))
     form, new = LinkForm(sent(desk.request)), None
     if form.is_valid() and was_resent(desk.request, "link"):
         return redirect(desk.request.path)

@@ -1,11 +1,3 @@
-// A double click would start two drafts, or replace the one page that shows a panel's links.
-let submittedAt = -Infinity;
-document.addEventListener("submit", (event) => {
-  if (event.defaultPrevented) return;
-  if (event.timeStamp - submittedAt < 1000) event.preventDefault();
-  else submittedAt = event.timeStamp;
-});
-
 // htmx saves the form as its user types. This keeps them from leaving before the last edit has been saved.
 const saving = document.getElementById("saving");
 if (saving) {

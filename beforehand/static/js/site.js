@@ -82,3 +82,11 @@ for (const kind of ["htmx:responseError", "htmx:sendError"]) {
     detail.target.replaceChildren(notice);
   });
 }
+
+// A double click would start two drafts, or replace the one page that shows a new link or token.
+let submittedAt = -Infinity;
+document.addEventListener("submit", (event) => {
+  if (event.defaultPrevented) return;
+  if (event.timeStamp - submittedAt < 1000) event.preventDefault();
+  else submittedAt = event.timeStamp;
+});

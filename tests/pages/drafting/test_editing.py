@@ -192,7 +192,7 @@ def test_costs_are_an_exchange_rate_that_keeps_their_unit(owner):
     trial_id = factories.draft(owner, FROM_THE_API)
     page = drafting(owner, trial_id, "hypotheses/H1/costs/")
     assert "only if the probability is above 80%" in page.preview(ratio="4").text
-    for ratio, costs in [("1/3", [3e6, 9e6]), ("4", [12e6, 3e6]), ("", [None, None])]:
+    for ratio, costs in [("1/3", [3e6, 9e6]), ("4", [12e6, 3e6]), ("3:2", [4.5e6, 3e6]), ("", [None, None])]:
         page.type(ratio=ratio)
         assert list(h1(trial_id, owner)["consequences"].values()) == ["Go", None, None, *costs]
     assert "above 0" in page.send(ratio="1/0").text
