@@ -1,4 +1,5 @@
-# Sourced by the other scripts, from the root of the checkout: `set_up LOCK_FILE` makes .venv ready to use.
+# Sourced by the other scripts, from the root of the checkout: `set_up LOCK_FILE` makes .venv ready to use, and
+# `install_pango` adds what PDFs need.
 
 say() { echo "$@" >&2; }
 
@@ -88,5 +89,4 @@ set_up() {
     fi
     [ -x .venv/bin/python ] && [ -e .venv/bin/pip ] || make_venv
     install_packages "$1"
-    install_pango
 }

@@ -10,18 +10,22 @@ from django.conf import settings
 from django.test import Client
 from playwright.sync_api import sync_playwright
 
+from tests.servers import POSTGRES_URL
+
 WCAG_22_AA = {
     "runOnly": {"type": "tag", "values": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]},
     "resultTypes": ["violations"],
 }
 CONTRAST = {"runOnly": ["color-contrast", "link-in-text-block"], "resultTypes": ["violations"]}
+# The headless shell is the same engine without the browser around it, and is much quicker.
+CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 DESKTOP = {"width": 1280, "height": 900}
 PHONE = {"width": 390, "height": 844}
 
 
 @pytest.fixture(scope="package")
 def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    chromium = next(filter(None, map(shutil.which, CHROMIUMS)), None)
     if not chromium:
         pytest.skip("Chromium is not on PATH.")
     # Playwright's event loop shares the test's thread, which Django takes for asynchronous code.
@@ -79,6 +83,8 @@ def check_page():
 
     def check_page(page, name):
         page.wait_for_load_state()
+        if POSTGRES_URL:
+            return  # a page looks the same on either database, and the run on SQLite checks it
         page.evaluate(axe_script)
         for size, scheme, rules in [(PHONE, "dark", CONTRAST), (DESKTOP, "light", WCAG_22_AA)]:
             page.set_viewport_size(size)
