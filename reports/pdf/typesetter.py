@@ -46,6 +46,7 @@ class _Html(weasyprint.HTML):
 
 
 def font_faces() -> str:
+    """The files are packed without WOFF2's glyph transform, which each process would take half a second to undo."""
     return "".join(
         f'@font-face {{ font-family: "{family}"; font-weight: {weight}; '
         f'src: url("{Path(str(finders.find(f"fonts/{file}-{cut}.woff2"))).as_uri()}") }}'
