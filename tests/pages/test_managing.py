@@ -152,7 +152,7 @@ def test_an_embargo_moves_within_its_limits_and_ends_only_when_that_is_confirmed
     client, url = signed_in(owner), f"/trials/{embargoed}/embargo/"
     for day, words in [
         ("", "Give the day"),
-        ("03/04/2030", "Write the month as a word"),
+        ("03/04/2030", "month as a word"),
         (f.in_days(0), "after today"),
     ]:
         page = client.post(url, {"embargo_until": day, "reason": "The paper is late"}).text

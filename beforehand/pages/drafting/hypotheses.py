@@ -62,7 +62,7 @@ def copy(desk: Desk, key: str) -> HttpResponse:
         # A link says that another record asked the same question, which is not so of the copy.
         fields = original | {"statement": form.cleaned_data["statement"], "links": None, "retired": False}
         if added := _add(desk, form, fields):
-            messages.success(desk.request, f"{added} is a copy of {key}. Change whatever differs, and check its prior.")
+            messages.success(desk.request, f"{added} is a copy of {key}. Check each tab, and change whatever differs.")
             return redirect(desk.url_of(added))
     return desk.page("copy", form=form, hypothesis=original)
 

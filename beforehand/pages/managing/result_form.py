@@ -88,6 +88,10 @@ class ResultForm(forms.Form):
         super().__init__(data, initial=initial | {"look_number": max(interims, default=0) + 1})
         self.hypothesis, self.corrected = hypothesis, corrected
         self._describe_effect()
+        # Back restores only what a browser may remember. An analyst's numbers may be closed, so theirs are never kept.
+        if not is_analyst:
+            for field in self.fields.values():
+                field.widget.attrs.pop("autocomplete", None)
         if corrected is None:
             del self.fields["reason"]
         # A look that was sent is always read, so that an interim result never goes in as final because a role ended.
