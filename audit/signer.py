@@ -13,7 +13,7 @@ from audit import keys, log, nodes
 from audit.keys import CannotSign, HeldKey
 from audit.models import Bookmark, Checkpoint, Key
 from audit.proofs import notes, tree
-from audit.proofs.checkpoints import TreeHead
+from audit.proofs.checkpoints import TreeHead, find_note
 from audit.proofs.encoding import Malformed, to_timestamp
 from audit.proofs.manifest import format_endorsement
 from audit.proofs.notes import Note, SigningKey, VerifierKey
@@ -73,9 +73,10 @@ def begin_new_origin(*, reason: str) -> str:
     return key.vkey
 
 
-def remember(checkpoint: str) -> None:
+def remember(message: str) -> None:
     """Learn of a checkpoint that this log once signed, such as one in a receipt that is newer than a backup."""
     try:
+        checkpoint = find_note(message)
         note, head = Note.parse(checkpoint), TreeHead.of_note(checkpoint)
     except Malformed as error:
         raise CannotSign(f"The checkpoint is malformed: {error}.") from None

@@ -54,6 +54,11 @@ def database_name() -> str:
     return str(database["NAME"]) if connection.vendor == "sqlite" else f"the database {database['NAME']}"
 
 
+def check_there_is_a_site() -> None:
+    if not MigrationRecorder(connection).has_table():
+        raise CommandFailed(f"There is no site in {database_name()}. Check BEFOREHAND_DATA and DATABASE_URL.")
+
+
 def applied_migrations() -> set[tuple[str, str]]:
     applied = set(MigrationRecorder(connection).applied_migrations())
     check_migrations_are_known(applied)

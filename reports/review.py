@@ -12,17 +12,24 @@ from registry.errors import Conflict
 from registry.inputs.trial import first_day, last_day
 from registry.permissions import Access, today
 from registry.reading import read_record
-from registry.record import Record
+from registry.record import Hypothesis, Record
 from registry.siblings import SHOWN_AT_MOST, Sibling, read_siblings
 from reports import dates, numbers
 from reports.diffs import FIELD_NAMES
 from reports.presenter import amendment_effect
+from reports.presenter.terms import ROLES
 from reports.timeline import Moment, timeline
-from reports.trail import TrailEntry, came_too_late, declaration, hypotheses_count, read_trail, some_keys
+from reports.trail import TrailEntry, came_too_late, declaration, figures_of, hypotheses_count, read_trail, some_keys
 from reports.wording import TIMINGS
 from reports.wording.terms import CHOSEN_AFTER, listed
 
 _EFFECTS_QUOTED = 2
+# A change to one of these makes it another claim, or moves the bar that a result has to clear.
+_DECISIVE = {
+    *("statement", "role", "outcome", "population", "comparison", "measure", "worthwhile", "links"),
+    *("consequences.false_positive_cost", "consequences.false_negative_cost"),
+}
+_PRIMARY = ("primary", "co_primary")
 _LABELS = {
     "example": "This record is a worked example, not a real trial.",
     "illustrative": "The priors in this record are illustrative, and were chosen after the results were known.",
@@ -78,19 +85,25 @@ def _seal(record: Record, entries: Sequence[TrailEntry]) -> Answer:
             "the same day" if stamp.at.date() == first.at.date() else f"on {dates.day(stamp.at)}"
         )
         sentences[0] += f" {stamp.authority}, an outside authority, stamped it as existing by {dates.moment(stamp.at)}."
-        if any(entry.kind == "results" and entry.at <= stamp.at for entry in entries):
+        if _stamped_after_results(first, entries):
             sentences.append("Results had been recorded by then, so the stamp does not show that the plan came first.")
     else:
         headline += ", on the operator’s word"
         sentences[0] += " No outside authority has stamped it, so that time rests on the operator’s word."
     signed = declaration(record.versions[0])
     sentences.append(signed.replace("The signer", f"The signer, {first.signer},", 1) if first.signer else signed)
-    sentences += _against_the_start(record)
+    starts = _starts(record)
+    sentences += _against_the_start(record, starts)
 
-    later = [one.key for one in record.hypotheses if one.counted.version > 1]
-    if later:
-        last = record.versions[max(one.counted.version for one in record.hypotheses) - 1].event
-        sentences.append(f"What counts for {some_keys(later)} was sealed later, by {dates.moment(last.at)}.")
+    deciding = [first]
+    if later := [one for one in record.hypotheses if _counts_from_later(one)]:
+        deciding.append(last := entries[record.versions[max(one.counted.version for one in later) - 1].event.number])
+        keys = some_keys([one.key for one in later])
+        sentences.append(f"What counts for {keys} was sealed later, by {dates.moment(last.at)}.")
+        if first.stamps and not last.stamps:
+            sentences[-1] += " No outside authority has stamped that."
+        elif _stamped_after_results(last, entries):
+            sentences[-1] += " Results had been recorded before that was stamped."
     timings = Counter(str(one.timing) for one in record.hypotheses)
     if timings.keys() != {"prospective"}:
         counts = listed([f"{timings[timing]:,} {name.lower()}" for timing, name in TIMINGS.items() if timings[timing]])
@@ -98,29 +111,68 @@ def _seal(record: Record, entries: Sequence[TrailEntry]) -> Answer:
         sentences.append(f"The hypotheses are {counts}." if len(timings) > 1 else only)
     if hindsight := [one.key for one in record.hypotheses if one.timing in ("retrospective", "post_hoc")]:
         sentences[-1] += f" {some_keys(hindsight)} {'has' if len(hindsight) == 1 else 'each have'} a {CHOSEN_AFTER}."
-    is_doubtful = bool(hindsight or record.versions[0].lowered_because)
+    is_doubtful = (
+        bool(hindsight or record.versions[0].lowered_because)
+        or any(start and first_day(start) < first.at.date() for start in starts)
+        or any(_stamped_after_results(entry, entries) for entry in deciding)
+    )
     return Answer("seal", "When was it sealed, and who says so?", headline, sentences, is_doubtful)
 
 
-def _against_the_start(record: Record) -> list[str]:
-    start, sealed_on = record.versions[0].details["start_date"], record.events[0].at.date()
-    if not start:
-        return ["The plan gave no start date to compare with."]
-    if sealed_on < first_day(start) or sealed_on > last_day(start):
-        order = "before" if sealed_on < first_day(start) else "after"
-        return [f"The seal came {order} the declared start, {dates.day(start)}."]
-    return [f"The seal cannot be placed before or after the declared start, {dates.day(start)}."]
+def _stamped_after_results(plan: TrailEntry, entries: Sequence[TrailEntry]) -> bool:
+    return bool(plan.stamps) and any(entry.kind == "results" and entry.at <= plan.stamps[0].at for entry in entries)
+
+
+def _counts_from_later(one: Hypothesis) -> bool:
+    """Retiring a hypothesis seals it again, but changes nothing that counts."""
+    first = one.history[0]
+    return first.version > 1 or first.fields | {"retired": None} != one.counted.fields | {"retired": None}
+
+
+def _starts(record: Record) -> list[str | None]:
+    """The start date first sealed, the earliest that any version gave, and the latest version's, without repeats."""
+    given = [version.details["start_date"] for version in record.versions]
+    earliest = min(filter(None, given), key=first_day, default=None)
+    return list(dict.fromkeys([given[0], *filter(None, [earliest, given[-1]])]))
+
+
+def _against_the_start(record: Record, starts: Sequence[str | None]) -> Iterator[str]:
+    sealed_on = record.events[0].at.date()
+
+    def order(start: str) -> str:
+        if first_day(start) <= sealed_on <= last_day(start):
+            return "cannot be placed before or after"
+        return "came before" if sealed_on < first_day(start) else "came after"
+
+    first, *amended = starts
+    if first:
+        which = "start first declared" if amended else "declared start"
+        yield f"The seal {order(first)} the {which}, {dates.day(first)}."
+    else:
+        yield f"The {'first version' if amended else 'plan'} gave no start date to compare with."
+    for start in filter(None, amended):
+        yield f"An amendment put the start at {dates.day(start)}, and the seal {order(start)} that."
+
+
+def _corrections(record: Record) -> Iterator[str]:
+    corrected = [one for one in record.hypotheses if any(result.superseded_by for result in one.results)]
+    for one in corrected[:_EFFECTS_QUOTED]:
+        look = next(result.look for result in reversed(one.results) if result.superseded_by)
+        first, *_, last = (result for result in one.results if result.look == look)
+        which = "final" if look == "final" else "interim"
+        yield f"{one.key}: the {which} result was corrected from “{figures_of(first)}” to “{figures_of(last)}”."
+    if rest := [one.key for one in corrected[_EFFECTS_QUOTED:]]:
+        yield f"A result was also corrected for {some_keys(rest)}."
 
 
 def _changes(record: Record) -> Answer:
     question = "What changed, when, and did it matter?"
     amendments = record.versions[1:]
-    corrected = [one.key for one in record.hypotheses if any(result.superseded_by for result in one.results)]
-    corrections = [f"A result was corrected for {some_keys(corrected)}; the trail shows both."] if corrected else []
+    corrections = list(_corrections(record))
+    corrected = "; results were corrected" if corrections else ""
     if not amendments:
-        return Answer(
-            "changes", question, "No amendments", ["The plan is as it was first sealed.", *corrections], bool(corrected)
-        )
+        sentences = ["The plan is as it was first sealed.", *corrections]
+        return Answer("changes", question, f"No amendments{corrected}", sentences, bool(corrected))
 
     first, last = dates.day(amendments[0].event.at), dates.day(amendments[-1].event.at)
     when = "The plan was amended " + {1: "once", 2: "twice"}.get(len(amendments), f"{len(amendments):,} times")
@@ -141,55 +193,80 @@ def _changes(record: Record) -> Answer:
         sentences.append(f"The prior was also amended for {some_keys(rest)}.{also}")
     if not effects:
         sentences.append("No prior was changed.")
-    sentences += [*_other_changes(record), *corrections]
+    others, is_decisive = _other_changes(record)
+    sentences += [*others, *corrections]
     headline = numbers.count(len(amendments), "amendment")
     if mattered:
         headline += f"; a change of prior mattered for {hypotheses_count(len(mattered))}"
-    is_doubtful = bool(mattered or unblinded or corrected or any(one.retired for one in record.hypotheses))
-    return Answer("changes", question, headline, sentences, is_doubtful)
+    return Answer(
+        "changes", question, headline + corrected, sentences, bool(mattered or unblinded or corrected or is_decisive)
+    )
 
 
-def _other_changes(record: Record) -> Iterator[str]:
-    added, details = [], {}
-    counting: dict[str, bool] = {}
-    late: dict[str, bool] = {}
+def _other_changes(record: Record) -> tuple[list[str], bool]:
+    """What changed besides the priors, and whether any of it alters what the trial is judged on."""
+    added, late, details, counting, fields = [], [], [], [], []
     for version, changes in changes_by_version(record).items():
         for change in changes:
             if change.key is None:
-                details["files" if change.field == "file" else FIELD_NAMES[change.field].lower()] = True
+                details.append(change.field)
             elif change.field == "hypothesis":
                 added.append(change.key)
-            elif change.field not in ("prior", "effect_prior", "justification", "retired"):
-                (late if came_too_late(record, version, change) else counting)[change.key] = True
+            elif change.field in ("prior", "effect_prior", "justification", "retired"):
+                continue
+            elif came_too_late(record, version, change):
+                late.append(change.key)
+            else:
+                counting.append(change.key)
+                fields.append(change.field)
     retired = [one.key for one in record.hypotheses if one.retired]
-    if added:
-        yield f"Added later: {some_keys(added)}."
-    if retired:
-        yield f"Retired: {some_keys(retired)}."
-    if counting:
-        yield f"Other fields of {some_keys(list(counting))} changed before any outcome data, as declared, and count."
-    if late:
-        yield f"Other fields of {some_keys(list(late))} changed too late to count."
+    sentences = [
+        sentence.format(keys=some_keys(list(dict.fromkeys(keys))), fields=fields and _field_names(fields))
+        for keys, sentence in [
+            (added, "Added later: {keys}."),
+            (retired, "Retired: {keys}."),
+            (counting, "Changes that count, made to {keys} before any outcome data, as declared: {fields}."),
+            (late, "Other fields of {keys} changed too late to count."),
+        ]
+        if keys
+    ]
     if details:
-        yield f"Also changed: {listed([name.removesuffix(' (declared)') for name in details])}."
+        sentences.append(f"Also changed: {_field_names(details)}.")
+    adds_a_primary = any(record.by_key[key].counted.fields["role"] in _PRIMARY for key in added)
+    return sentences, bool(retired or adds_a_primary or _DECISIVE.intersection(fields))
+
+
+def _field_names(fields: Sequence[str]) -> str:
+    names = ("files" if field == "file" else FIELD_NAMES[field].lower() for field in dict.fromkeys(fields))
+    return listed([name.removesuffix(" (declared)") for name in names])
+
+
+def _with_roles(hypotheses: Sequence[Hypothesis]) -> str:
+    """Primary hypotheses come first, so that a long list cannot hide one."""
+    primary = {
+        one.key: f"{one.key} ({ROLES[role].lower()})"
+        for one in hypotheses
+        if (role := one.counted.fields["role"]) in _PRIMARY
+    }
+    return some_keys([*primary.values(), *(one.key for one in hypotheses if one.key not in primary)])
 
 
 def _reporting(record: Record, *, is_overdue: bool) -> Answer:
     headline = f"{record.reported_count:,} of {hypotheses_count(len(record.hypotheses))} reported"
     unreported = [one for one in record.hypotheses if not one.reported]
-    retired = [one.key for one in unreported if one.retired]
+    retired = [one for one in unreported if one.retired]
     interim = [one.key for one in record.hypotheses if one.reported and one.result and one.result.look != "final"]
     sentences = []
     if record.awaited and record.due_on:
         tense = "were" if is_overdue else "are"
         sentences += [
-            f"There is no result for {some_keys([one.key for one in record.awaited])}.",
+            f"There is no result for {_with_roles(record.awaited)}.",
             f"Results {tense} due by {dates.day(record.due_on)}.",
         ]
-    elif abandoned := [one.key for one in unreported if not one.retired]:
-        sentences.append(f"No result was reported for {some_keys(abandoned)}.")
+    elif abandoned := [one for one in unreported if not one.retired]:
+        sentences.append(f"No result was reported for {_with_roles(abandoned)}.")
     if retired:
-        sentences.append(f"Retired without a result: {some_keys(retired)}.")
+        sentences.append(f"Retired without a result: {_with_roles(retired)}.")
     if not unreported:
         sentences.append("Every hypothesis has a result.")
     if interim:

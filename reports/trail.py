@@ -23,6 +23,7 @@ DATA_SEEN = {
     "blinded": "nobody signing had seen outcomes by arm",
     "unblinded": "outcomes by arm had been seen",
 }
+_OBSERVED = {"as_predicted": "as predicted", "opposite": "opposite to the prediction"}
 _KEYS_NAMED = 5
 _CSV_COLUMNS = (
     *("event", "kind", "recorded_at", "stamped_at", "stamped_by", "signer", "what", "reason", "notes", "version"),
@@ -104,16 +105,20 @@ def _version(record: Record, version: Version, changes: Sequence[Change]) -> _Te
     )
 
 
-def _result(hypothesis: Hypothesis, result: Result) -> WordedChange:
-    def text(one: Result) -> str:
-        return result_text(assessment_of(one)["data"]) or "No figures"
+def figures_of(result: Result) -> str:
+    """With the direction where no estimate shows it, since a correction may change nothing else."""
+    figures = result_text(assessment_of(result)["data"]) or "No figures"
+    observed = result.fields["observed"] if result.fields["estimate"] is None else None
+    return f"{figures}, {_OBSERVED[observed]}" if observed else figures
 
+
+def _result(hypothesis: Hypothesis, result: Result) -> WordedChange:
     corrected = next((one for one in hypothesis.results if one.superseded_by == result.id), None)
     label = f"{look_name(result.look)} result" + (", corrected" if corrected else "")
     notes = [f"Reason: {result.fields['reason']}"] if corrected else []
     notes += ["Later corrected."] * bool(result.superseded_by) + ["Closed: only analysts see it."] * result.closed
     return WordedChange(
-        hypothesis.key, "result", label, text(corrected) if corrected else "", text(result), " ".join(notes)
+        hypothesis.key, "result", label, figures_of(corrected) if corrected else "", figures_of(result), " ".join(notes)
     )
 
 

@@ -1,5 +1,6 @@
 """Checkpoints (c2sp.org/tlog-checkpoint) and the text forms of proofs (c2sp.org/tlog-proof)."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -59,6 +60,16 @@ class InclusionProof:
             raise Malformed("it is not a tlog-proof: a header, an index, hashes, a blank line and a checkpoint")
         index, _, hashes = (proof + "\n").partition("\n")
         return cls(from_decimal(index), parse_hashes(hashes), checkpoint)
+
+
+def find_note(message: str) -> str:
+    """The checkpoint in a receipt, or in a file that an editor has saved, with whatever signatures are left on it."""
+    # A receipt is usually forwarded, and so indented or quoted.
+    lines = "".join(line.lstrip("> \t").rstrip() + "\n" for line in message.splitlines())
+    found = re.search(r"^(\S+\n[0-9]+\n\S{43}=\n)\n*((?:— .+\n)*)", lines, re.MULTILINE)
+    if not found:
+        raise Malformed("it does not hold a checkpoint's three lines: origin, size and root hash")
+    return f"{found[1]}\n{found[2]}"
 
 
 def format_hashes(hashes: Iterable[bytes]) -> str:

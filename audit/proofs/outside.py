@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import islice
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from audit.proofs import tree
@@ -66,7 +67,9 @@ def read_leaves(file: BinaryIO, *, record: str, sizes: set[int]) -> PublicList:
 
 
 def _split_leaves(file: BinaryIO) -> Iterator[bytes]:
-    while leaf := b"".join(file.readline(_LONGEST_LINE) for _ in range(4)):
+    """An editor or a shell may have changed the spacing, which is no sign of a rewritten log."""
+    lines = filter(None, map(bytes.strip, iter(lambda: file.readline(_LONGEST_LINE), b"")))
+    while leaf := b"".join(line + b"\n" for line in islice(lines, 4)):
         yield leaf
 
 

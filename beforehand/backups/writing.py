@@ -9,7 +9,6 @@ from typing import IO
 
 from django.conf import settings
 from django.db import connection, models, transaction
-from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from audit import keys
@@ -21,8 +20,7 @@ from beforehand.commands import CommandFailed
 
 def write_backup(file: IO[bytes]) -> int:
     """Returns the number of rows. It never migrates, so a new version can back up a site before upgrading it."""
-    if not MigrationRecorder(connection).has_table():
-        raise CommandFailed(f"There is no site to back up in {startup.database_name()}. Check BEFOREHAND_DATA.")
+    startup.check_there_is_a_site()
     with ExitStack() as stack:
         # With the signer held still, the keys and the database agree about the last checkpoint.
         with keys.locked():

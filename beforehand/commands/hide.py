@@ -12,7 +12,9 @@ from registry.permissions import Viewer
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("trial", metavar="TRIAL_ID")
     parser.add_argument("--by", required=True, metavar="EMAIL", help="the member of staff who answers for it")
-    parser.add_argument("--reason", required=True, metavar="TEXT", help="shown on the stub")
+    parser.add_argument(
+        "--reason", required=True, metavar="TEXT", help="kept in the record's trail; the public stub does not show it"
+    )
     parser.add_argument("--undo", action="store_true", help="show the record again")
 
 

@@ -13,6 +13,9 @@ from beforehand.commands import CommandFailed
 UNCHECKED = """\
 Nothing here can tell whether the site signed later events after this backup was made. If it was still in use, then
 before you start it run `beforehand rotate-key --new-origin --reason TEXT`, or it would sign a second history."""
+CHECKED_SO_FAR = """\
+The backup holds every event that your checkpoint covers. If the site signed a later one, then before you start it run
+`beforehand rotate-key --new-origin --reason TEXT`, or it would sign a second history."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--checkpoint",
         type=Path,
         metavar="FILE",
-        help="the latest checkpoint that the site published, to find out whether the backup is older",
+        help="the site's latest checkpoint, or a receipt that holds it, to find out whether the backup is older",
     )
 
 
@@ -35,14 +38,14 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _restore(backup: Path, checkpoint_file: Path | None) -> int:
-    checkpoint = checkpoint_file.read_text("utf-8", errors="replace") if checkpoint_file else None
-    knows_last_checkpoint = checkpoint is not None or bool(keys.read_keys())
+    checkpoint = checkpoint_file.read_text("utf-8-sig", errors="replace") if checkpoint_file else None
+    kept_the_keys = bool(keys.read_keys())
     with sys.stdin.buffer if backup == Path("-") else backup.open("rb") as file:
         header = restore_backup(file, checkpoint)
     startup.migrate()
     print(f"Restored the site as it was at {header.made_at:%Y-%m-%d %H:%M:%S} UTC, with {log.size():,} logged events.")
     if fault := signer.fault():
         raise CommandFailed(fault)
-    if not knows_last_checkpoint:
-        print(UNCHECKED)
+    if not kept_the_keys:
+        print(UNCHECKED if checkpoint is None else CHECKED_SO_FAR)
     return 0

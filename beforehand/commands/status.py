@@ -8,6 +8,7 @@ from django.utils import timezone
 from accounts.models import Letter
 from audit import log, signer
 from audit.models import Checkpoint, Entry
+from beforehand import startup
 from beforehand.commands import CommandFailed
 
 LONGEST_UNSIGNED = timedelta(minutes=1)
@@ -18,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    startup.check_there_is_a_site()
     signed = Checkpoint.objects.order_by("size").values_list("size", flat=True).last() or 0
     print(f"Log: {log.size():,} events, {signed:,} of them signed")
     print(f"Mail: {Letter.objects.count():,} waiting, {Letter.objects.filter(attempts__gt=1).count():,} failing")

@@ -1,7 +1,6 @@
 """Check a proof bundle offline. Exit status: 0 if it is intact and no other finding failed, otherwise 1."""
 
 import argparse
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 import orjson
 
 from audit.proofs.archive import DEFAULT_LIMIT, MEGABYTE
-from audit.proofs.checkpoints import TreeHead, parse_hashes
+from audit.proofs.checkpoints import TreeHead, find_note, parse_hashes
 from audit.proofs.encoding import Malformed, format_time
 from audit.proofs.history import describe_part
 from audit.proofs.manifest import CLOSED, ERASED
@@ -113,12 +112,7 @@ def _parse_roots(text: str) -> list["Certificate"]:
 
 def _find_checkpoint(text: str) -> TreeHead:
     """Its signature does not matter: what counts is that the reviewer had these three lines from elsewhere."""
-    # A receipt usually reaches a reviewer forwarded, and so indented or quoted.
-    lines = "".join(line.lstrip("> \t").rstrip() + "\n" for line in text.splitlines())
-    found = re.search(r"^\S+\n[0-9]+\n\S{43}=\n", lines, re.MULTILINE)
-    if not found:
-        raise Malformed("it does not hold a checkpoint's three lines: origin, size and root hash")
-    return TreeHead.parse(found[0])
+    return TreeHead.parse(find_note(text).partition("\n\n")[0] + "\n")
 
 
 def _describe(report: Report) -> Iterator[str]:

@@ -243,6 +243,8 @@ def test_a_history_that_the_operator_rewrote_and_signed_afresh_does_not_match_a_
 def test_the_public_leaves_show_that_a_bundle_is_out_of_date(sealed, owner):
     members = members_of(sealed)
     assert statuses(verify(members, leaves=public_leaves()))["complete"] == "passed"
+    resaved = io.BytesIO(public_leaves().read().replace(b"\n", b" \r\n") + b"\r\n")
+    assert statuses(verify(members, leaves=resaved))["complete"] == "passed"
 
     factories.report(sealed, owner)
 

@@ -90,7 +90,9 @@ def test_a_checkpoint_from_a_receipt_exposes_a_restore_that_brought_back_the_sig
 
     with pytest.raises(CannotSign, match="not signed by any key"):
         signer.remember(receipt.replace("\n2\n", "\n9\n"))
-    signer.remember(receipt)
+    signer.remember(
+        "".join(f"> {line}\r\n" for line in ["Keep this message.", "", *receipt.splitlines(), "", "To check"])
+    )
 
     assert "signed at 2 events" in signer.fault()
 

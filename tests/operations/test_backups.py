@@ -49,7 +49,7 @@ def test_neither_command_overwrites_a_site(original, backup):
 
 
 def test_a_mistyped_folder_gives_no_empty_backup(tmp_path):
-    assert "There is no site to back up" in refusal(Installation(tmp_path), "backup", "site.backup")
+    assert "There is no site in" in refusal(Installation(tmp_path), "backup", "site.backup")
     assert [path.name for path in tmp_path.iterdir()] == ["data"]
 
 

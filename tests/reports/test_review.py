@@ -63,6 +63,39 @@ def test_a_prior_raised_with_hindsight_is_called_out(reported, owner):
     assert "H2 has a prior chosen after the results were known" in answer(reported, "seal")[1]
 
 
+@pytest.mark.parametrize("first", [None, "2150-01"])
+def test_a_start_moved_to_before_the_seal_is_flagged(owner, first):
+    trial_id = make.sealed(owner, start_date=first)
+    make.amend(trial_id, owner, start_date="2020-01")
+    make.amend(trial_id, owner, start_date="2150-01")
+    _, text, flagged = answer(trial_id, "seal")
+    assert "An amendment put the start at January 2020, and the seal came after that." in text
+    assert flagged
+
+
+def test_a_stamp_on_the_first_version_does_not_vouch_for_the_prior_that_counts(sealed, owner):
+    make.amend(sealed, owner, {"key": "H1", "prior": 0.6})
+    stamp = Stamp("tsa.example.org", make.record(sealed).sealed_at)
+    with mock.patch("reports.trail.read_evidence", return_value={0: Evidence(1, None, 1, (stamp,))}):
+        assert "No outside authority has stamped that." in answer(sealed, "seal")[1]
+
+
+def test_a_switched_primary_is_flagged_and_named_while_unreported(owner):
+    trial_id = make.sealed(owner, make.hypothesis(role="primary"), make.hypothesis("H2", role="secondary"))
+    make.amend(trial_id, owner, {"key": "H1", "role": "secondary"}, {"key": "H2", "role": "primary", "outcome": "Pain"})
+    _, text, flagged = answer(trial_id, "changes")
+    assert "made to H1 and H2 before any outcome data, as declared: role and outcome." in text and flagged
+    assert "There is no result for H2 (primary) and H1." in answer(trial_id, "reporting")[1]
+
+
+def test_a_correction_that_only_flips_the_direction_says_so(sealed, owner):
+    first = make.report(sealed, owner, p=0.01, observed="opposite")
+    make.report(sealed, owner, p=0.01, observed="as_predicted", supersedes=first.id, reason="Arms swapped")
+    headline, text, flagged = answer(sealed, "changes")
+    assert (headline, flagged) == ("No amendments; results were corrected", True)
+    assert "opposite to the prediction” to “" in text and "as predicted”" in text
+
+
 def test_a_harmless_amendment_is_not_flagged(sealed, owner):
     make.amend(sealed, owner, sponsor="A university")
     headline, text, flagged = answer(sealed, "changes")
