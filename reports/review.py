@@ -160,7 +160,9 @@ def _corrections(record: Record) -> Iterator[str]:
         look = next(result.look for result in reversed(one.results) if result.superseded_by)
         first, *_, last = (result for result in one.results if result.look == look)
         which = "final" if look == "final" else "interim"
-        yield f"{one.key}: the {which} result was corrected from “{figures_of(first)}” to “{figures_of(last)}”."
+        before, now = figures_of(first), figures_of(last)
+        change = f", and reads “{now}” as it first did" if before == now else f" from “{before}” to “{now}”"
+        yield f"{one.key}: the {which} result was corrected{change}."
     if rest := [one.key for one in corrected[_EFFECTS_QUOTED:]]:
         yield f"A result was also corrected for {some_keys(rest)}."
 

@@ -90,9 +90,8 @@ def test_a_checkpoint_from_a_receipt_exposes_a_restore_that_brought_back_the_sig
 
     with pytest.raises(CannotSign, match="not signed by any key"):
         signer.remember(receipt.replace("\n2\n", "\n9\n"))
-    signer.remember(
-        "".join(f"> {line}\r\n" for line in ["Keep this message.", "", *receipt.splitlines(), "", "To check"])
-    )
+    forwarded = f"Keep this message.\n\n{receipt}\nTo check, run:\n".replace("\n", "\r\n> ")
+    signer.remember(forwarded)
 
     assert "signed at 2 events" in signer.fault()
 

@@ -55,7 +55,7 @@ class Visit:
     def url(self, name: str, *arguments: object) -> str:
         if self.token:
             return reverse(f"review_{name}", args=[self.token, *arguments])
-        return reverse(name, args=[self.record.id, *arguments])
+        return reverse(name, args=[self.access.trial.public_id, *arguments])
 
     @cached_property
     def urls(self) -> dict[str, str]:
@@ -114,7 +114,7 @@ def record_page(*, is_main: bool = False) -> Callable[[Callable[..., HttpRespons
                 # Rows that someone has edited may hold anything. The warning matters more than the page.
                 if not visit.problems:
                     raise
-                return render(request, "reading/damaged.html", {"problems": visit.problems}, status=409)
+                return render(request, "reading/damaged.html", {"visit": visit, "problems": visit.problems}, status=409)
 
         return require_safe(serve)
 
