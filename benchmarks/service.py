@@ -22,8 +22,8 @@ from benchmarks.measuring import (
 )
 from tests.servers import CHECKOUT, Installation, Server, free_port, installation
 
-TRIALS, SECONDS, ROUNDS = 2_000, 3, 3
-POSTS_A_ROUND = 5_000  # more than a round can send, since a hypothesis takes one result
+TRIALS, SECONDS, ROUNDS, BATCHES = 2_000, 2, 5, 15
+POSTS_A_ROUND = 4_000  # more than a round can send, since a hypothesis takes one result
 
 
 @contextmanager
@@ -58,7 +58,7 @@ def _batch(server: Server, authorization: str, path: str, rows: list[object]) ->
 def _rows(folder: Path) -> Iterator[list[object]]:
     with installation(folder / "ours", RATE_LIMITS="off") as site, _baseline(folder / "plain") as (plain, their_token):
         token = f"Bearer {site.token()}"
-        large = seed(site, 5, 1_000)
+        large = seed(site, BATCHES, 1_000)
         planned, reported = seed(site, TRIALS // 2, 5), seed(site, TRIALS // 2, 5, 5)
         # Seeded last, so that the list's first page holds what the baseline's does: 50 trials of 5 hypotheses.
         awaiting = seed(site, POSTS_A_ROUND * ROUNDS // 5, 5)
@@ -105,7 +105,7 @@ def _rows(folder: Path) -> Iterator[list[object]]:
             wait_until_idle(cached.popen.pid)
             return rate
 
-        yield row("Batch of 1,000 results (rows/s)", 3, *in_turns(their_batch, our_batch, rounds=len(large)))
+        yield row("Batch of 1,000 results (rows/s)", 3, *in_turns(their_batch, our_batch, rounds=BATCHES))
 
         def our_posts() -> float:
             trials = [awaiting.pop() for _ in range(POSTS_A_ROUND // 5)]

@@ -30,8 +30,8 @@ class Reader:
             raise InvalidInput(self.problems)
 
     def number(self, value: object, pointer: str, name: str) -> float | None:
-        if value is None:
-            return None
+        if value is None or (type(value) is float and -LARGEST <= value <= LARGEST):
+            return value
         try:
             if isinstance(value, bool) or not isinstance(value, float | int | str | Decimal):
                 raise ValueError

@@ -29,7 +29,9 @@ def timing_of(data_seen: str, fields: Mapping[str, Any]) -> Timing:
 
 def which_counts(history: Sequence[tuple[str, Mapping[str, Any]]]) -> Counted:
     """Choose from every sealed form of one hypothesis, oldest first, each with its version's `data_seen`."""
-    index = max((index for index, (data_seen, _) in enumerate(history) if data_seen == "none"), default=0)
+    index = len(history) - 1
+    while index and history[index][0] != "none":
+        index -= 1
     return Counted(index, timing_of(*history[0]))
 
 

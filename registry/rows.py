@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import Any
 
 from registry.inputs.base import Fields
@@ -12,6 +13,7 @@ from registry.tables import Row, placeholders, select
 
 _CONSEQUENCES = tuple(Consequences.model_fields)
 _HYPOTHESIS_FIELDS = ("key", *(name for name in BLANK if name != "consequences"))
+_hypothesis_values, _consequences = itemgetter(*_HYPOTHESIS_FIELDS), itemgetter(*_CONSEQUENCES)
 _RESULT_FIELDS = tuple(name for name in ResultInput.model_fields if name not in ("hypothesis", "p", "ci"))
 
 
@@ -55,9 +57,9 @@ def as_of(trial: Trial, rows: Rows) -> Rows:
 
 
 def hypothesis_fields(row: Mapping[str, Any]) -> Fields:
-    fields = {name: row[name] for name in _HYPOTHESIS_FIELDS}
-    consequences = {name: row[name] for name in _CONSEQUENCES}
-    fields["consequences"] = consequences if any(value is not None for value in consequences.values()) else None
+    fields = dict(zip(_HYPOTHESIS_FIELDS, _hypothesis_values(row), strict=True))
+    given = _consequences(row)
+    fields["consequences"] = dict(zip(_CONSEQUENCES, given, strict=True)) if given.count(None) < len(given) else None
     return fields
 
 

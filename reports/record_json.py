@@ -54,7 +54,8 @@ def trial_json(record: Record) -> Json:
 def hypothesis_json(hypothesis: Hypothesis) -> Json:
     """The fields that count, with any later ones apart, so that no client takes an amended prior for the one used."""
     counted, latest, result = hypothesis.counted, hypothesis.latest, hypothesis.result
-    later = {name: value for name, value in latest.fields.items() if value != counted.fields[name]}
+    amended = () if latest is counted else latest.fields.items()
+    later = {name: value for name, value in amended if value != counted.fields[name]}
     later.pop("retired", None)
     return {
         **counted.fields,

@@ -97,7 +97,7 @@ def effect_prior_sentence(claim: Claim) -> str:
         formula = normals[0]
     formula += " on the log scale" * (claim.scale == "ratio") + ", cut to the predicted side" * claim.is_cut
     summary = effect_prior_text(claim, with_level=True)
-    return f"The prior on the effect is {formula}, which puts it at {summary}."
+    return f"The prior puts the effect at {summary}. It is {formula}."
 
 
 def describe_effect_prior(

@@ -64,7 +64,11 @@ class ApiView(APIView):
         # A link that hides names does not tell its holder the trial's id, so "-" stands for the link's own trial.
         if kwargs.get("trial_id") == "-" and request.META.get("HTTP_REVIEWER_LINK"):
             kwargs["trial_id"] = None
-        return super().dispatch(request, *args, **kwargs)
+        response = super().dispatch(request, *args, **kwargs)
+        # Django and DRF tie the view, the request and the response into cycles, which would keep both bodies in memory.
+        vars(self).pop("head", None)
+        self.request.parser_context.clear()
+        return response
 
     def access(self) -> Access:
         """Asking for a trial by its id is how someone who was added to it joins, if that would show them more."""

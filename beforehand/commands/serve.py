@@ -3,6 +3,7 @@
 import argparse
 import gc
 import ipaddress
+import logging
 import os
 import socket
 import threading
@@ -153,5 +154,8 @@ def _greet_when_ready(host: ipaddress.IPv4Address | ipaddress.IPv6Address, port:
         except OSError:
             time.sleep(0.1)
         else:
-            print(*lines, sep="\n", flush=True)
+            if settings.IS_PUBLIC_SITE:  # whose output is collected as JSON lines
+                logging.getLogger(__name__).info("%s", "\n".join(lines))
+            else:
+                print(*lines, sep="\n", flush=True)
             return

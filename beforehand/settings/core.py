@@ -55,23 +55,27 @@ def _database() -> dict[str, Any]:
     url = env.str("DATABASE_URL", default="")
     if not url:
         return {
-            "ENGINE": "django.db.backends.sqlite3",
+            "ENGINE": "beforehand.databases.sqlite3",
             "NAME": DATA_DIR / DATABASE_FILE,
             "OPTIONS": {
                 # A transaction that began by reading could not wait for the write lock: it would fail at once.
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 30,
-                # Erased personal data is overwritten, and not merely unlinked.
-                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON;",
+                "init_command": (
+                    "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA wal_autocheckpoint=4000;"
+                    "PRAGMA secure_delete=ON;"  # erased personal data is overwritten, and not merely unlinked
+                ),
             },
         }
     if not url.startswith(("postgres://", "postgresql://")):
         raise ImproperlyConfigured(
             "DATABASE_URL must begin with postgres://. Leave it unset to use SQLite in the data folder."
         )
-    database = env.db_url_config(url)
+    database = env.db_url_config(url, engine="beforehand.databases.postgresql")
     database["PASSWORD"] = setting("DATABASE_PASSWORD", database["PASSWORD"])
-    return {**database, "CONN_HEALTH_CHECKS": True, "OPTIONS": {"connect_timeout": 5, **database.get("OPTIONS", {})}}
+    # Planning these queries takes PostgreSQL longer than running them, so those that recur are prepared.
+    options = {"connect_timeout": 5, "server_side_binding": True, "prepare_threshold": 5}
+    return {**database, "CONN_HEALTH_CHECKS": True, "OPTIONS": options | database.get("OPTIONS", {})}
 
 
 DATABASES = {"default": {**_database(), "CONN_MAX_AGE": None}}

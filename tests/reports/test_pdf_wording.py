@@ -78,7 +78,7 @@ WORDING = {
     ),
     cases.no_results: (
         ["Registration report", "0 of 2 reported", "p = 0.05 would give at most 51.3%", "at most 74.6%, the ceiling"],
-        ["No p above 0.0083 could reach the threshold for acting (80%).", "The prior on the effect is N(−0.22, 0.15²)"],
+        ["No p above 0.0083 could reach the threshold for acting (80%).", "It is N(−0.22, 0.15²)"],
         ["Verdict:", "DRAFT"],
     ),
     cases.withdrawn: (

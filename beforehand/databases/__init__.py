@@ -1,0 +1,1 @@
+"""Django's two backends, each with one change that makes it quicker under load."""
