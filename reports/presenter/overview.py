@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from calculations import joint_bound
+from registry.inputs.trial import first_day
 from registry.record import Hypothesis, Record
 from reports import dates, numbers
 from reports.blocks import Block, Table, Text
@@ -71,6 +72,7 @@ def notices(record: Record) -> list[Block]:
             reason = excerpt((event.notice or {}).get("reason", ""), 200)
             caution = f" {EXAGGERATED}" if kind == "stopped" and record.reported_count else ""
             said.append(f"{words} (recorded on {dates.day(event.at)}): “{reason}”{caution}")
+    said += _started_sooner(record)
     if closed := [event for event in record.events if event.has_closed_results]:
         last = dates.day(closed[-1].at)
         when = f"on {last}" if len(closed) == 1 else f"{len(closed)} times, last on {last}"
@@ -80,6 +82,18 @@ def notices(record: Record) -> list[Block]:
     if record.nameless:
         said.append("Names, ids, sources and hashes are withheld from this view.")
     return [Text(text, "warning") for text in said]
+
+
+def _started_sooner(record: Record) -> list[str]:
+    """A label is fixed at its seal, so a start date that is later moved back does not lower it."""
+    start = record.details["start_date"]
+    sealed = [one.counted.sealed_at for one in record.hypotheses if one.timing == "prospective"]
+    if not (start and any(moment and first_day(start) < moment.date() for moment in sealed)):
+        return []
+    return [
+        f"An amendment put the trial’s start at {dates.day(start)}. Had that been declared in time, a prior that is "
+        "called prospective here would be labelled blinded."
+    ]
 
 
 def reading(record: Record) -> list[Block]:
