@@ -31,7 +31,8 @@ def main(count: int, hypotheses: int, reported: int) -> None:
                     results = [samples.result(key, number) for key in range(reported)]
                     submit_results(trial_id=trial_id, results=results, by=by)
                 print(trial_id)
-    connection.cursor().execute("ANALYZE")
+    # Otherwise PostgreSQL would be vacuuming the new rows during the measurement.
+    connection.cursor().execute("VACUUM ANALYZE" if connection.vendor == "postgresql" else "ANALYZE")
     sign_checkpoint()
 
 

@@ -44,8 +44,11 @@ _MATCH = {
     # CROSS JOIN makes SQLite walk the index from its newest end, and stop at the limit.
     "sqlite": """SELECT t.id, t.title FROM search_index CROSS JOIN ({trials}) t ON t.id = search_index.rowid
         WHERE search_index MATCH %s AND search_index.rowid < %s ORDER BY search_index.rowid DESC LIMIT %s""",
-    "postgresql": """SELECT t.id, t.title FROM registry_searchtext s JOIN ({trials}) t ON t.id = s.trial_id
-        WHERE string_to_array(s.words, ' ') @> %s::text[] AND s.trial_id < %s ORDER BY s.trial_id DESC LIMIT %s""",
+    # "+ 0" and the inner SELECT leave PostgreSQL only the GIN index. It would rather walk the ids, splitting each text.
+    "postgresql": """SELECT t.id, t.title FROM ({trials}) t JOIN (
+            SELECT trial_id + 0 AS id FROM registry_searchtext
+            WHERE string_to_array(words, ' ') @> (SELECT %s::text[]) AND trial_id + 0 < %s ORDER BY 1 DESC
+        ) s ON s.id = t.id ORDER BY s.id DESC LIMIT %s""",
 }
 
 
@@ -62,6 +65,7 @@ class Criteria:
 class Found:
     trials: list[Trial]
     next_cursor: int | None
+    matches: int | None = None  # as `count_trials` gives it, where a search by words has counted them anyway
 
 
 def install(*, using: str = "default", **signal: Any) -> None:
@@ -107,8 +111,10 @@ def find_trials(criteria: Criteria, *, cursor: int = 0, size: int = 50) -> Found
 
     With no criteria at all, embargoed trials are listed too, to be shown as stubs.
     """
+    matches = None
     if criteria.text.strip():
-        keys = _ranked(criteria, after=cursor)[: size + 1]
+        newest = _matches(criteria, MOST_MATCHES + 1)
+        matches, keys = len(newest), _ranked(newest[:MOST_MATCHES], _stems(criteria), after=cursor)[: size + 1]
         rows = list(map(Trial.objects.in_bulk(keys).__getitem__, keys))
     else:
         listed = _filtered(criteria)
@@ -116,7 +122,7 @@ def find_trials(criteria: Criteria, *, cursor: int = 0, size: int = 50) -> Found
             sealed_at = Subquery(Trial.objects.filter(pk=cursor).values("sealed_at"))
             listed = listed.filter(Q(sealed_at__lt=sealed_at) | Q(pk__lt=cursor), sealed_at__lte=sealed_at)
         rows = list(listed.order_by("-sealed_at", "-id")[: size + 1])
-    return Found(rows[:size], cursor_after(rows[size - 1], criteria) if len(rows) > size else None)
+    return Found(rows[:size], cursor_after(rows[size - 1], criteria) if len(rows) > size else None, matches)
 
 
 def cursor_after(trial: Trial, criteria: Criteria) -> int:
@@ -188,11 +194,10 @@ def _rank(key: int, title: str, stems: list[str]) -> int:
     return (1 + sum(stem not in folded for stem in stems)) * _KEYS - key
 
 
-def _ranked(criteria: Criteria, *, after: int) -> list[int]:
-    stems = _stems(criteria)
-    ranks = sorted((_rank(key, title, stems), key) for key, title in _matches(criteria, MOST_MATCHES))
+def _ranked(matches: list[tuple[int, str]], stems: list[str], *, after: int) -> list[int]:
+    ranks = sorted((_rank(key, title, stems), key) for key, title in matches)
     return [key for rank, key in ranks if rank > after]
 
 
 def _folded(text: str) -> str:
-    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return text.lower() if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())

@@ -59,7 +59,7 @@ def registry(request: HttpRequest) -> HttpResponse:
         spend("search", request)
     criteria = search.Criteria(asked.get("q", ""), *map(asked.get, ("phase", "timing", "state", "overdue")))
     found = search.find_trials(criteria, cursor=form.cleaned_data["cursor"] or 0, size=TRIALS_A_PAGE)
-    total = search.count_trials(criteria)
+    total = found.matches or search.count_trials(criteria)
     context = {
         "form": form,
         "is_filtered": bool(asked),
