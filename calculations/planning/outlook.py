@@ -11,9 +11,11 @@ from calculations.inputs.claim import Claim
 from calculations.inputs.finding import Finding
 from calculations.inputs.statistic import critical_value
 from calculations.numerics import normal
+from calculations.planning.counts import CountedTest
 from calculations.planning.power import Rule
 from calculations.planning.previews import preview_outcomes
 from calculations.planning.setting import Setting
+from calculations.planning.trial import Trial
 
 
 class JustPassing(TypedDict):
@@ -33,13 +35,14 @@ def stated_power(power: float) -> float:
     return round(1 - float(f"{max(1 - power, 1e-12):.3g}"), 15)
 
 
-def chance_of_success(setting: Setting, rule: Rule | None) -> float | None:
-    """`rule` is that of the setting's trial, if it has one."""
-    claim, trial = setting.claim, setting.trial
-    if not (trial and rule):
-        return success_at_power(claim, setting.power)
+def chance_of_success(claim: Claim, trial: Trial, size: int, rule: Rule) -> float | None:
+    if not rule.reach:
+        return None
     claim = replace(claim, planned_effect=trial.effect, alpha=rule.alpha, alpha_sides=1)
-    return success_at(claim, trial.distance / rule.reach) if rule.reach else None
+    se = trial.distance / rule.reach
+    if (belief := _belief_at(claim, se)) and (counted := CountedTest.of(claim, trial, size, rule)):
+        return counted.success(belief)
+    return belief.success(se) if belief else None
 
 
 def success_at_power(claim: Claim, power: float) -> float | None:
@@ -49,11 +52,16 @@ def success_at_power(claim: Claim, power: float) -> float | None:
 
 
 def success_at(claim: Claim, se: float) -> float | None:
+    belief = _belief_at(claim, se)
+    return belief.success(se) if belief else None
+
+
+def _belief_at(claim: Claim, se: float) -> Belief | None:
     if not (se and (claim.prior or claim.effect_prior)):
         return None
     past = past_sizes(se)
     _, sizes = sizes_of(claim, past)
-    return Belief.before(claim, sizes, past).success(se) if sizes else None
+    return Belief.before(claim, sizes, past) if sizes else None
 
 
 def just_passing(setting: Setting, power: float) -> JustPassing | None:

@@ -7,9 +7,12 @@ from typing import Any, Literal, TypedDict
 from calculations.errors import invalid
 from calculations.inference.arrays import p_needed
 from calculations.inference.decisions import threshold
+from calculations.inputs.claim import Claim
+from calculations.numerics.mixtures import LogMixture
 from calculations.planning import designs
+from calculations.planning.counts import CountedTest
 from calculations.planning.designs import PredictiveValues
-from calculations.planning.outlook import JustPassing, chance_of_success, just_passing
+from calculations.planning.outlook import JustPassing, chance_of_success, just_passing, success_at_power
 from calculations.planning.power import Rule
 from calculations.planning.setting import Setting, read_setting
 from calculations.planning.trial import Outcome, Patients, Trial
@@ -75,14 +78,17 @@ def plan(fields: Mapping[str, Any]) -> Plan:
     setting = read_setting(fields)
     claim, prior, trial = setting.claim, setting.claim.prior, setting.trial
     alpha = setting.alpha if claim.direction == "either" else setting.alpha_one_sided
-    power, sizing, rule = setting.power, None, None
+    power, sizing = setting.power, None
     if trial:
         size, rule = _conventional(setting, trial)
         sizing = _sizing(setting, trial, size, rule)
+        success = chance_of_success(claim, trial, size, rule)
         if setting.size:
             power = rule.power
             # Counts are whole, so an exact test spends less α than it may.
             alpha = alpha if rule.events_to_pass is None else rule.alpha
+    else:
+        success = success_at_power(claim, power)
     act_above = threshold(*claim.costs) if claim.costs else None
     bounded_prior = prior if claim.design == "superiority" else None
     return {
@@ -94,7 +100,7 @@ def plan(fields: Mapping[str, Any]) -> Plan:
         "p_needed": p_needed(bounded_prior, setting.target) if bounded_prior else None,
         "threshold": act_above,
         "p_needed_to_act": p_needed(bounded_prior, act_above) if bounded_prior and act_above else None,
-        "chance_of_success": chance_of_success(setting, rule),
+        "chance_of_success": success,
         "at_alpha": just_passing(setting, power),
         "sizing": sizing,
     }
@@ -134,8 +140,11 @@ def _sizing(setting: Setting, trial: Trial, size: int, rule: Rule) -> Sizing:
     if not (prior and costs):
         return sizing
 
+    def cheapest(size: int) -> Rule:
+        return trial.test.cheapest(size, designs.log_stakes(prior, costs))
+
     def best_at(size: int) -> Option:
-        return _option(setting, trial, size, trial.test.cheapest(size, designs.log_stakes(prior, costs)))
+        return _option(setting, trial, size, cheapest(size))
 
     sizing["best_cut_off"] = best_at(size)
     sizing["loss_without_trial"] = without_trial = designs.loss_without_trial(prior, costs)
@@ -145,7 +154,8 @@ def _sizing(setting: Setting, trial: Trial, size: int, rule: Rule) -> Sizing:
         sizing["no_trial_is_best"] = not best
         reach = 2 * max(size, best)
         sizes = sorted({math.ceil(reach * step / CURVE_POINTS) for step in range(1, CURVE_POINTS + 1)} | {best or size})
-        sizing["loss_curve"] = [[0, without_trial], *([n, best_at(n)["total_loss"] or 0] for n in sizes)]
+        losses = ([n, _losses(setting, trial, n, cheapest(n))[1] or 0] for n in sizes)
+        sizing["loss_curve"] = [[0, without_trial], *losses]
     return sizing
 
 
@@ -157,9 +167,17 @@ def _as_t_test(setting: Setting, trial: Trial) -> Option | None:
     return _option(setting, trial, size, rule) if rule else None
 
 
-def _option(setting: Setting, trial: Trial, size: int, rule: Rule) -> Option:
+def _losses(setting: Setting, trial: Trial, size: int, rule: Rule) -> tuple[float | None, float | None]:
+    """The expected cost of error, alone and with the trial's cost."""
     claim, cost = setting.claim, setting.cost_per_patient
-    loss = designs.error_loss(claim.prior, claim.costs, rule.alpha, rule.beta) if claim.prior and claim.costs else None
+    if not (claim.prior and claim.costs):
+        return None, None
+    loss = designs.error_loss(claim.prior, claim.costs, rule.alpha, rule.beta)
+    return loss, loss + cost * trial.paid_for(float(size)) if cost else None
+
+
+def _option(setting: Setting, trial: Trial, size: int, rule: Rule) -> Option:
+    claim, (error_loss, total_loss) = setting.claim, _losses(setting, trial, size, rule)
     return {
         "size_per_arm": size,
         "events": trial.events(size),
@@ -170,14 +188,18 @@ def _option(setting: Setting, trial: Trial, size: int, rule: Rule) -> Option:
         "alpha_one_sided": rule.alpha,
         "beta": rule.beta,
         "power": rule.power,
-        "assurance": _assurance(setting, trial, rule) if claim.effect_prior else None,
-        "error_loss": loss,
-        "total_loss": loss + cost * trial.paid_for(float(size)) if loss is not None and cost else None,
+        "assurance": _assurance(claim, trial, size, rule) if claim.effect_prior else None,
+        "error_loss": error_loss,
+        "total_loss": total_loss,
     }
 
 
-def _assurance(setting: Setting, trial: Trial, rule: Rule) -> float:
+def _assurance(claim: Claim, trial: Trial, size: int, rule: Rule) -> float:
     if not rule.reach:
         return rule.alpha
+    if counted := CountedTest.of(claim, trial, size, rule):
+        real, floor = claim.prior or 1, 0.0 if claim.is_truncated else -math.inf
+        if_real = counted.mean_power(LogMixture.of(claim.signed_effect_prior), floor)
+        return min(1.0, real * if_real + (1 - real) * counted.power(0.0))
     se = trial.distance / rule.reach
-    return designs.assurance(setting.claim, se, rule.cut_off - (setting.claim.margin_size or 0) / se)
+    return designs.assurance(claim, se, rule.cut_off - (claim.margin_size or 0) / se)

@@ -10,6 +10,7 @@ from calculations.planning.power import ZTest
 
 # Of a risk from 0 and from 1.
 NEAREST = 1e-6
+_TINY = 1e-12
 
 
 class Measure(NamedTuple):
@@ -60,6 +61,40 @@ def score_test(measure: Measure, *, treated: float, control: float, null: float,
     score = treated_slope * (treated - null_treated) - control_slope * (control - null_control)
     at_null = sd(null_treated, null_control)
     return ZTest(abs(score) / at_null, sd(treated, control) / at_null)
+
+
+class ScoreTest(NamedTuple):
+    """The same test, of the counts that a trial might see."""
+
+    measure: Measure
+    null: float
+    z: float  # that just passes: negative if lower is predicted
+    treated: int
+    control: int
+
+    def edge(self, seen_control: float) -> float:
+        """The treated arm's observed risk at which the test just passes. Infinite if none does, or every one."""
+        low, high = _TINY, 1 - _TINY
+        for _ in range(48):
+            middle = (low + high) / 2
+            other = self.measure.treated_risk(middle, self.null)
+            is_too_low = other <= 0 or (other < 1 and self._seen(middle)[1] <= seen_control)
+            low, high = (middle, high) if is_too_low else (low, middle)
+        if self.measure.treated_risk(low, self.null) <= 0:
+            return -math.inf
+        return math.inf if self.measure.treated_risk(high, self.null) >= 1 else self._seen(low)[0]
+
+    def _seen(self, control: float) -> tuple[float, float]:
+        """The two observed risks that give z, and have this as the likeliest control risk under the null.
+
+        At the likeliest risks, the two arms share the score in proportion to their variances.
+        """
+        treated = self.measure.treated_risk(control, self.null)
+        treated_slope, control_slope = self.measure.slope(treated), self.measure.slope(control)
+        treated_step = treated_slope * treated * (1 - treated) / self.treated
+        control_step = control_slope * control * (1 - control) / self.control
+        steps = self.z / math.sqrt(treated_slope * treated_step + control_slope * control_step)
+        return treated + steps * treated_step, control - steps * control_step
 
 
 def _likeliest_control_risk(measure: Measure, treated: float, control: float, null: float, allocation: float) -> float:

@@ -121,7 +121,7 @@ def read_trial(read: Reader, claim: Claim, given: Given) -> Trial:
     outcome = _outcome(read, claim, given)
     read.finish()
     pointer = "/effect" if given.treated_risk is None else "/treated_risk"
-    null, effect = _null(claim), _effect(claim, given, outcome)
+    null, effect = null_of(claim), _effect(claim, given, outcome)
     distance, control = claim.sign * (effect - null), given.control_risk
     treated = to_natural(effect, claim.scale) if outcome == "proportion" else None
     if control:
@@ -203,7 +203,7 @@ def _check_measure(read: Reader, claim: Claim, given: Given, outcome: Outcome) -
         read.fault("/control_risk", message, "missing")
 
 
-def _null(claim: Claim) -> float:
+def null_of(claim: Claim) -> float:
     """The effect that the test must exclude, on the analysis scale."""
     return claim.centre - claim.sign * (claim.margin_size or 0.0)
 
@@ -220,7 +220,7 @@ def _effect(claim: Claim, given: Given, outcome: Outcome) -> float:
     if effect is None:
         return 0.0
     # "A fall of 5 mmHg" gives a size. Against a margin or a benchmark either sign makes sense, so the sign counts.
-    if claim.scale == "difference" and effect > 0 and not _null(claim):
+    if claim.scale == "difference" and effect > 0 and not null_of(claim):
         return claim.sign * effect
     return to_analysis(effect, claim.scale)
 
@@ -232,7 +232,7 @@ def _check_risks(read: Reader, claim: Claim, outcome: Outcome, arms: Mapping[str
         if risk is not None and not risks.NEAREST <= risk <= 1 - risks.NEAREST:
             message = f"This makes a risk of {100 * risk:.7g}%. A risk must be between 0.0001% and 99.9999%."
             read.fault(pointer, message, "out_of_range")
-    pointer, size = "/margin" if claim.margin_size else "/benchmark", abs(_null(claim))
+    pointer, size = "/margin" if claim.margin_size else "/benchmark", abs(null_of(claim))
     if outcome == "risk difference" and size > 1 - risks.NEAREST:
         read.fault(pointer, "A difference of risks is below 1. For 10 percentage points, give 0.1.", "out_of_range")
     elif outcome in ("risk ratio", "odds ratio") and size > math.log(LARGEST_NULL_RATIO):
@@ -241,7 +241,7 @@ def _check_risks(read: Reader, claim: Claim, outcome: Outcome, arms: Mapping[str
 
 def _wrong_side(claim: Claim, given: Given) -> str:
     side = "above" if claim.sign > 0 else "below"
-    if _null(claim) or claim.scale == "proportion":
+    if null_of(claim) or claim.scale == "proportion":
         return f"With {claim.direction} predicted, the effect must be {side} {null_name(claim)}."
     if given.treated_risk:
         return f"With {claim.direction} predicted, the treated arm’s risk must be {side} the control arm’s."

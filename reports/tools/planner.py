@@ -69,7 +69,10 @@ def _success(claim: Claim, plan: Plan) -> list[Block]:
     if claim.prior:
         allows += ", and that the hypothesis may be false"
     why = f"The power supposes the planned effect. This figure, the assurance, allows that {allows}."
-    return [Text(lead, "lead"), Text(f"{why} It counts false positives as successes.", "note")]
+    why += " It counts false positives as successes."
+    if (sizing := plan["sizing"]) and sizing["outcome"] not in ("mean", "hazard ratio"):
+        why += " It sums over the counts that the trial could see. A draft knows only the power, and can differ."
+    return [Text(lead, "lead"), Text(why, "note")]
 
 
 def _just_passing(claim: Claim, result: JustPassing | None) -> list[Block]:

@@ -12,7 +12,7 @@ from reports.wording import numbers
 
 _SCORE_TEST = (
     "Sizes are for the score test of Farrington and Manning, which against no effect is the χ² test without a "
-    "continuity correction."
+    "continuity correction. The power is by its usual normal formula, which can be a few points off with few events."
 )
 _TESTS = {
     "mean": "The z-test takes the standard deviation as known.",

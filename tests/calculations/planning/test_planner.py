@@ -9,7 +9,7 @@ import pytest
 from scipy import special, stats
 
 from calculations import InvalidInput, plan
-from tests.calculations.cases import costs, normal, pointers
+from tests.calculations.cases import costs, normal, pointers, vectors
 from tests.calculations.reference.posterior import posterior
 
 LOWER = {"scale": "ratio", "direction": "lower", "prior": 0.3}
@@ -89,7 +89,6 @@ def test_assurance_is_continuous_where_the_effect_prior_is_centred_on_no_effect(
     "fields",
     [
         ONE_ARM | {"effect_prior": normal(math.log(0.4 / 0.6), 0)},
-        RISKS | {"allocation": 3, "effect_prior": normal(math.log(0.8), 0)},
         LOWER | NON_INFERIOR | {"effect": 0.95, "effect_prior": normal(math.log(0.95), 0)},
     ],
 )
@@ -122,6 +121,31 @@ def test_a_single_arms_chance_of_success_is_near_that_of_trials_drawn_from_its_p
     assert planned["chance_of_success"] == pytest.approx((events >= option["events_to_pass"]).mean(), abs=0.005)
 
 
+@pytest.mark.parametrize("row", vectors("success"), ids=lambda row: row["success"])
+def test_the_chance_of_success_for_two_risks_is_the_sum_over_every_pair_of_counts(row):
+    fields = {name: value for name, value in row.items() if value} | {
+        "scale": "difference" if row["measure"] == "risk difference" else "ratio",
+        "design": "non_inferiority" if row["margin"] else "superiority",
+        "effect_prior": normal(float(row["mean"]), float(row["spread"])),
+    }
+    planned, expected = plan(fields), pytest.approx(float(row["success"]), abs=5e-4)
+    assert planned["sizing"]["conventional"]["assurance"] == expected
+    assert row["prior"] or planned["chance_of_success"] == expected
+
+
+@pytest.mark.parametrize(
+    ("trial", "simulated"),
+    [
+        (LOWER | {"control_risk": 0.4, "effect": 0.1}, 0.682),
+        (LOWER | {"control_risk": 0.1, "effect": 3, "direction": "higher"}, 0.609),
+        (ONE_ARM | {"benchmark": 0.01, "effect": 0.2}, 0.583),
+    ],
+)
+def test_the_chance_of_success_with_few_events_is_that_of_trials_simulated_in_r(trial, simulated):
+    # 400,000 trials each, with effects drawn from all three states. A normal estimate gives 0.625, 0.622 and 0.602.
+    assert plan(trial | {"prior": 0.9})["chance_of_success"] == pytest.approx(simulated, abs=0.002)
+
+
 def test_just_excluding_a_margin_is_the_confidence_level_unless_a_prior_says_more():
     flat = plan(LOWER | NON_INFERIOR | {"prior": None})
     assert (flat["at_alpha"]["probability"], flat["chance_of_success"]) == (pytest.approx(0.975), None)
@@ -141,8 +165,9 @@ def test_no_cut_off_for_two_risks_costs_less_than_the_best(size, false_positive_
     fields = RISKS | {"treated_risk": 0.05, "allocation": allocation, "size_per_arm": size}
     best = plan(fields | {"consequences": costs(false_positive_cost)})["sizing"]["best_cut_off"]
     for alpha in stats.norm.sf([step / 4 for step in range(1, 30)]):
-        other = plan(fields | {"alpha": alpha, "alpha_sides": 1, "consequences": costs(false_positive_cost)})
-        assert best["error_loss"] <= other["sizing"]["conventional"]["error_loss"] * (1 + 1e-12)
+        other = plan(fields | {"alpha": alpha, "alpha_sides": 1, "prior": None})["sizing"]["conventional"]
+        loss = 0.7 * false_positive_cost * other["alpha_one_sided"] + 0.3 * other["beta"]
+        assert best["error_loss"] <= loss * (1 + 1e-12)
     assert best["error_loss"] <= min(0.7 * false_positive_cost, 0.3) * (1 + 1e-12)
 
 
