@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import chain
 
@@ -40,8 +40,13 @@ The check needs no network. The sealed plans and results are the JSON files in e
 _WORTH_DEFLATING = 2048
 
 
-def write_bundle(record: str, checkpoint: Checkpoint, key: Key, *, is_closed: Callable[[int, str], bool]) -> bytes:
-    """The record as of this checkpoint. `is_closed` picks the parts to withhold, by event number and name."""
+def write_bundle(
+    record: str, checkpoint: Checkpoint, key: Key, *, is_closed: Callable[[int, str], bool]
+) -> Iterator[bytes]:
+    """The record as of this checkpoint, in pieces. `is_closed` picks the parts to withhold, by event number and name.
+
+    Any refusal is raised here, and not while the pieces are being taken.
+    """
     history = read_histories([record], with_results=False)[record].events
     events = [event for event in history if event.index < checkpoint.size]
     erased = erased_parts(events)
@@ -103,12 +108,37 @@ def _checkpoint_files(sizes: list[int], size: int) -> dict[str, bytes]:
     return files
 
 
-def _zipped(members: Iterable[tuple[str, bytes]], made_at: datetime) -> bytes:
-    buffer = io.BytesIO()
+class _Window(io.BytesIO):
+    """The end of a file, whose earlier bytes have been taken away.
+
+    zipfile goes back only within the member that it is writing. Were it unable to, it would put each member's size
+    after its bytes, which some readers refuse.
+    """
+
+    _taken = 0
+
+    def tell(self) -> int:
+        return self._taken + super().tell()
+
+    def seek(self, position: int, whence: int = io.SEEK_SET, /) -> int:
+        assert whence == io.SEEK_SET
+        return self._taken + super().seek(position - self._taken)
+
+    def take(self) -> bytes:
+        piece = self.getvalue()
+        self._taken += len(piece)
+        self.seek(self._taken)
+        self.truncate(0)
+        return piece
+
+
+def _zipped(members: Iterable[tuple[str, bytes]], made_at: datetime) -> Iterator[bytes]:
+    buffer, date = _Window(), made_at.timetuple()[:6]
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in members:
-            member = zipfile.ZipInfo(name, made_at.timetuple()[:6])
+            member = zipfile.ZipInfo(name, date)
             member.external_attr = 0o644 << 16
             method = zipfile.ZIP_DEFLATED if len(content) > _WORTH_DEFLATING else zipfile.ZIP_STORED
             archive.writestr(member, content, method)
-    return buffer.getvalue()
+            yield buffer.take()
+    yield buffer.take()

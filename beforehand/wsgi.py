@@ -2,6 +2,7 @@
 
 import io
 import os
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, nullcontext, suppress
 from typing import Any
@@ -17,6 +18,7 @@ from registry import limits
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "beforehand.settings")
 
 MOST_BYTES_DISCARDED = 4 * limits.REQUEST_BYTES
+_BYTES_A_READ = 2**16
 
 _django = get_wsgi_application()
 _take_turn = Turns(patience_seconds=0.05).take if connection.vendor == "sqlite" else nullcontext
@@ -27,15 +29,37 @@ def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iter
     length = int(environ.get("CONTENT_LENGTH") or 0)
     if "HTTP_TRANSFER_ENCODING" in environ or 0 < length <= limits.REQUEST_BYTES:
         # Django would take a chunked body for an empty one, and a form that was cut short for the whole.
-        body = stream.read(length or limits.REQUEST_BYTES + 1)
-        if len(body) < length:
+        body = _Body(stream, most=length or limits.REQUEST_BYTES + 1)
+        if body.length < length:
             start_response("400 Bad Request", [("Content-Type", "text/plain")])
             return [b"The request was cut short, so nothing was saved.\n"]
-        environ.update({"wsgi.input": io.BytesIO(body), "CONTENT_LENGTH": str(len(body))})
+        environ.update({"wsgi.input": body, "CONTENT_LENGTH": str(body.length)})
 
+    started = time.thread_time()
     answer = _respond(environ, start_response, unread=stream)
-    memory.clean_up_after(int(environ.get("CONTENT_LENGTH") or 0))
+    written = int(environ.get("CONTENT_LENGTH") or 0)
+    if isinstance(answer, list) and environ["REQUEST_METHOD"] not in ("GET", "HEAD"):
+        written += sum(map(len, answer))  # a short request can rewrite a long plan, which its answer then shows
+    memory.clean_up_after(written_bytes=written, seconds=time.thread_time() - started)
     return answer
+
+
+class _Body(io.BytesIO):
+    """A request's body, which gives up its bytes once they have been read."""
+
+    def __init__(self, stream: InputStream, *, most: int) -> None:
+        super().__init__()
+        # In pieces, or the server would gather a copy of its own.
+        while self.tell() < most and (piece := stream.read(min(most - self.tell(), _BYTES_A_READ))):
+            self.write(piece)
+        self.length = self.tell()
+        self.seek(0)
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        piece = super().read(size)
+        if self.tell() == self.length:
+            self.truncate(0)
+        return piece
 
 
 def _respond(environ: WSGIEnvironment, start_response: StartResponse, unread: InputStream) -> Iterable[bytes]:
@@ -55,6 +79,6 @@ def _then_discard(content: list[bytes], unread: InputStream) -> Iterator[bytes]:
     """Hanging up on a client that is still sending would show it a broken connection, and not the refusal."""
     yield from content
     with suppress(OSError):
-        for _ in range(MOST_BYTES_DISCARDED // 2**16):
-            if not unread.read(2**16):
+        for _ in range(MOST_BYTES_DISCARDED // _BYTES_A_READ):
+            if not unread.read(_BYTES_A_READ):
                 break

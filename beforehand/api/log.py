@@ -166,7 +166,7 @@ class Consistency(ApiView):
 
 class TrialBundle(ApiView):
     @operation("Download a trial's proof bundle", answers={200: "application/zip"}, rate="render")
-    def get(self, request: Request, trial_id: str) -> HttpResponse:
+    def get(self, request: Request, trial_id: str) -> HttpResponseBase:
         """All that `beforehand verify` needs, but the key. Closed interim results and erased names stay unopened."""
         access = self.access()
         try:

@@ -56,8 +56,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     # Settings are read from the environment, here and in each child process.
     os.environ["BEFOREHAND_PORT"] = str(args.port)
-    # glibc would give each thread a heap of its own, and each would grow to hold the largest request.
-    os.environ.setdefault("MALLOC_ARENA_MAX", "1")
+    memory.set_up_allocator()
     if args.demo:
         _keep_demo_apart()
     startup.load_django()

@@ -1,4 +1,4 @@
-"""What the pages share: who is asking, downloads and error pages."""
+"""What the pages share: who is asking, and error pages."""
 
 from collections.abc import Iterable
 from typing import cast
@@ -7,7 +7,6 @@ from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_http_methods
 
 from accounts.models import User
@@ -69,12 +68,6 @@ def ask_to_sign_in(request: HttpRequest, route: str = "account_login") -> HttpRe
         messages.info(request, "You have been signed out. What you typed is kept for an hour: sign in to send it.")
         route = "account_login"
     return redirect_to_login(request.get_full_path(), route)
-
-
-def download(content: bytes, filename: str, content_type: str = "application/octet-stream") -> HttpResponse:
-    response = HttpResponse(content, content_type)
-    response["Content-Disposition"] = str(content_disposition_header(True, " ".join(filename.split())))
-    return response
 
 
 def error_page(request: HttpRequest, status: int, sentences: Iterable[str]) -> HttpResponse:

@@ -1,12 +1,32 @@
-"""The one place that steers the garbage collector, to keep a web process small.
+"""The one place that steers the allocator and the garbage collector, to keep a web process small."""
 
-Django and DRF tie a view, its request and its response into cycles. The collector counts objects and not bytes, so it
-would let dozens of large bodies pile up before it looked for them.
-"""
-
+import ctypes
 import gc
+import os
 
-LARGE_BODY_BYTES = 2**20
+from django.db import connection
+
+LARGE_BYTES = 2**20
+# Of a request's processor time.
+_SECONDS_TO_TRIM = 0.1
+_SECONDS_TO_COLLECT = 0.5
+
+# Settings of glibc's malloc, which other systems ignore.
+_MALLOC = {
+    # Each thread would have a heap of its own, and each would grow to hold the largest request.
+    "MALLOC_ARENA_MAX": 1,
+    # Once one large block has been freed, later ones would come from the heap, which seldom shrinks.
+    "MALLOC_MMAP_THRESHOLD_": LARGE_BYTES,
+    # Setting that alone would have the heap shrink and grow again at every small request.
+    "MALLOC_TRIM_THRESHOLD_": 2 * LARGE_BYTES,
+}
+_malloc_trim = getattr(ctypes.CDLL(None), "malloc_trim", None)
+
+
+def set_up_allocator() -> None:
+    """For the processes that this one starts."""
+    for name, value in _MALLOC.items():
+        os.environ.setdefault(name, str(value))
 
 
 def exempt_loaded_modules() -> None:
@@ -14,7 +34,15 @@ def exempt_loaded_modules() -> None:
     gc.freeze()
 
 
-def clean_up_after(body_bytes: int) -> None:
-    """Free a large request, and all that was parsed from it, as soon as it is answered."""
-    if body_bytes > LARGE_BODY_BYTES:
+def clean_up_after(*, written_bytes: int, seconds: float) -> None:
+    """Free what a large write or a long request leaves behind. Beside any other, these steps would be slow."""
+    is_large = written_bytes > LARGE_BYTES
+    if is_large:
+        # Each of SQLite's cached statements keeps its last values, and PostgreSQL's driver its largest buffer.
+        connection.close()
+    if is_large or seconds > _SECONDS_TO_COLLECT:
+        # Django and DRF tie a view, its request and its response into cycles. The collector counts objects and not
+        # bytes, so it would let dozens of large bodies pile up before it looked for them.
         gc.collect()
+    if _malloc_trim and (is_large or seconds > _SECONDS_TO_TRIM):
+        _malloc_trim(0)  # gives the system the gaps in the heap, which are too short for the next large block

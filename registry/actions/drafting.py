@@ -41,7 +41,7 @@ def check_unchanged(expected: str | None, found: str) -> None:
 
 
 def save_plan(trial: Trial, plan: WorkingPlan, by: User, what: str) -> WorkingPlan:
-    Draft(
+    draft = Draft(
         trial=trial,
         details=plan.changed_details,
         hypotheses=list(plan.changes.values()),
@@ -49,7 +49,10 @@ def save_plan(trial: Trial, plan: WorkingPlan, by: User, what: str) -> WorkingPl
         results_posted=plan.results_posted,
         edited_by=sorted({*plan.edited_by, by.pk}),
         changed_at=timezone.now(),
-    ).save()
+    )
+    # One statement, where `save` would try two. SQLite keeps a copy of the whole plan for each.
+    columns = [field.name for field in Draft._meta.concrete_fields if not field.primary_key]
+    Draft.objects.bulk_create([draft], update_conflicts=True, unique_fields=["trial"], update_fields=columns)
     if trial.status == Status.DRAFT:
         details = plan.details
         tables.update(trial, title=details.title, phase=details.phase, hypothesis_count=len(plan.changes))

@@ -12,7 +12,7 @@ from registry.inputs.result import ARM_FIELDS, PLAIN_NUMBERS, flat_arms
 from registry.models import Trial
 from registry.permissions import ANYONE, accesses_to
 from registry.queries.search import Criteria, every_trial
-from registry.queries.spreadsheets import csv_lines
+from registry.queries.spreadsheets import csv_file, csv_lines
 from registry.records.load import load_sound_records
 from registry.records.record import HypothesisView, Record, ResultView
 from registry.records.sealed_values import Combined
@@ -79,11 +79,11 @@ def public_records(criteria: Criteria) -> Iterator[Record | Damaged]:
             waiting = waiting[len(batch) :]
 
 
-def csv_export(records: Iterable[Record | Damaged]) -> Iterator[str]:
+def csv_export(records: Iterable[Record | Damaged]) -> Iterator[bytes]:
     """A row for each hypothesis, reported or not, with its current result."""
-    yield "\ufeff" + "".join(csv_lines([COLUMNS]))
+    yield csv_file([COLUMNS])
     for record in records:
-        yield "".join(csv_lines(map(row.get, COLUMNS) for row in _rows(record)))
+        yield from map(str.encode, csv_lines(map(row.get, COLUMNS) for row in _rows(record)))
 
 
 def _rows(record: Record | Damaged) -> list[Fields]:

@@ -1,6 +1,8 @@
 """CSV that is safe to open in a spreadsheet. Needs no Django."""
 
+import codecs
 import csv
+import io
 import re
 from collections.abc import Iterable, Iterator
 
@@ -23,7 +25,10 @@ def csv_lines(rows: Iterable[Iterable[object]]) -> Iterator[str]:
 
 def csv_file(rows: Iterable[Iterable[object]]) -> bytes:
     """A whole download, with the byte order mark by which Excel knows UTF-8."""
-    return "".join(csv_lines(rows)).encode("utf-8-sig")
+    file = io.BytesIO()
+    file.write(codecs.BOM_UTF8)
+    file.writelines(map(str.encode, csv_lines(rows)))
+    return file.getvalue()
 
 
 def unguard(cell: str) -> str:

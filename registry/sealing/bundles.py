@@ -1,5 +1,7 @@
 """The proof bundle of a trial, opening only the parts that its viewer may see."""
 
+from collections.abc import Iterator
+
 from audit import evidence, log
 from audit.bundling import write_bundle
 from audit.proofs.encoding import Malformed
@@ -13,8 +15,8 @@ from registry.permissions import Access, check_can_read, is_open
 from registry.sealing.summary import status_after
 
 
-def make_bundle(access: Access) -> bytes:
-    """Raises `audit.evidence.NotSignedYet` if the latest event's checkpoint does not come in time."""
+def make_bundle(access: Access) -> Iterator[bytes]:
+    """In pieces. Raises `audit.evidence.NotSignedYet` if the latest event's checkpoint does not come in time."""
     check_can_read(access)
     if access.nameless:
         raise Forbidden("This link hides the authors' names, which the bundle would show.")

@@ -1,10 +1,7 @@
 """A record's smaller files: its summary table as CSV, a chart as SVG, its citation. Pages and the API serve them."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
-
-from django.http import HttpResponse
-from django.utils.http import content_disposition_header
+from typing import Any
 
 from registry.enums import Status
 from registry.errors import NotFound
@@ -14,6 +11,7 @@ from registry.queries.spreadsheets import csv_file
 from registry.records.record import HypothesisView, Record
 from reports.blocks import charts_in
 from reports.exports.citation import FILES, Style, address, citation
+from reports.exports.files import CSV, File
 from reports.presenter.hypothesis import present_hypothesis
 from reports.presenter.terms import voice_of, why_unreported
 from reports.wording import summary
@@ -31,20 +29,6 @@ _COLUMNS = (
     *(*LATER_PLAN, "information", *ARM_FIELDS, *_FROM_ARMS, *LATER_ASSESSMENT, *POOLED),
 )
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
-
-
-class File(NamedTuple):
-    name: str
-    media_type: str
-    content: bytes
-
-    def response(self) -> HttpResponse:
-        """Only a PDF opens in the browser. An SVG opened from our own origin could pass for one of our pages."""
-        response = HttpResponse(self.content, self.media_type)
-        is_attachment = self.media_type != "application/pdf"
-        response["Content-Disposition"] = str(content_disposition_header(is_attachment, self.name))
-        response["Cache-Control"] = "private, no-store"
-        return response
 
 
 def _named(record_id: str | None, ending: str) -> str:
@@ -92,7 +76,7 @@ def _row(record: Record, hypothesis: HypothesisView) -> list[object]:
 def summary_csv(record: Record) -> File:
     """A row for each hypothesis, with unrounded figures."""
     content = csv_file([_COLUMNS, *(_row(record, hypothesis) for hypothesis in record.hypotheses)])
-    return File(_named(record.id, "summary.csv"), "text/csv; charset=utf-8", content)
+    return File(_named(record.id, "summary.csv"), CSV, content)
 
 
 def report_docx(record: Record) -> File:

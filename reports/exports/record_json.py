@@ -4,7 +4,7 @@ Everything here follows from the `Record`, so it may be cached until its revisio
 """
 
 from collections.abc import Iterator
-from itertools import batched
+from types import GeneratorType
 from typing import Any, cast
 
 import orjson
@@ -19,7 +19,7 @@ from reports.presenter.notices import record_notices
 
 Json = dict[str, Any]
 
-_ITEMS_A_CHUNK = 20
+_MOST_ITEMS_A_CHUNK = 20
 
 
 def to_bytes(document: object) -> bytes:
@@ -39,16 +39,28 @@ def record_json(record: Record) -> Json:
 
 def record_chunks(record: Record) -> Iterator[bytes]:
     """The bytes of `record_json`, a piece at a time: whole, those of a large record take hundreds of megabytes."""
-    for place, (name, value) in enumerate(_whole(record).items()):
-        opening = b"%b%b:" % (b"," if place else b"{", to_bytes(name))
-        if not isinstance(value, Iterator):
-            yield opening + to_bytes(value)
-            continue
-        yield opening + b"["
-        for number, items in enumerate(batched(value, _ITEMS_A_CHUNK, strict=False)):
-            yield (b"," if number else b"") + to_bytes(items)[1:-1]
+    return _chunks(_whole(record))
+
+
+def _chunks(value: object) -> Iterator[bytes]:
+    if isinstance(value, dict) and any(map(_is_long, value.values())):
+        for place, (name, member) in enumerate(value.items()):
+            yield b"%b%b:" % (b"," if place else b"{", to_bytes(name))
+            yield from _chunks(member)
+        yield b"}"
+    elif isinstance(value, list | Iterator) and _is_long(value):
+        yield b"["
+        for place, item in enumerate(value):
+            if place:
+                yield b","
+            yield from _chunks(item)
         yield b"]"
-    yield b"}"
+    else:
+        yield to_bytes(value)
+
+
+def _is_long(value: object) -> bool:
+    return len(value) > _MOST_ITEMS_A_CHUNK if type(value) is list else type(value) is GeneratorType
 
 
 def _whole(record: Record) -> Json:

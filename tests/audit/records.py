@@ -29,7 +29,7 @@ def lived(owner):
 
 def members_of(trial_id, viewer=ANYONE):
     signer.sign_checkpoint()
-    with zipfile.ZipFile(io.BytesIO(make_bundle(access_to(trial_id, viewer)))) as archive:
+    with zipfile.ZipFile(io.BytesIO(b"".join(make_bundle(access_to(trial_id, viewer))))) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
 
 

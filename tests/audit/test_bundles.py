@@ -163,7 +163,7 @@ def test_a_bundle_takes_in_what_was_signed_while_it_waited_and_leaves_out_what_w
 
     settings.CHECKPOINT_WAIT_SECONDS = 60
     with mock.patch("time.sleep", write_meanwhile):
-        report = verify(io.BytesIO(bundles.make_bundle(access_to(sealed, ANYONE))))
+        report = verify(io.BytesIO(b"".join(bundles.make_bundle(access_to(sealed, ANYONE)))))
 
     assert report.passed
     assert [event.kind for event in report.events] == ["sealed", "amended"]

@@ -238,7 +238,9 @@ def test_a_result_from_another_version_of_the_methods_is_not_called_recomputed(s
 
 def test_a_registry_that_withholds_a_plan_is_caught(sealed):
     signer.sign_checkpoint()
-    bundle = bundling.write_bundle(sealed, *evidence.wait_for_checkpoint(covering=0), is_closed=lambda *_: True)
+    bundle = b"".join(
+        bundling.write_bundle(sealed, *evidence.wait_for_checkpoint(covering=0), is_closed=lambda *_: True)
+    )
 
     assert "the registry withholds the plan" in said(verify(io.BytesIO(bundle)))
 
@@ -248,7 +250,7 @@ def test_a_registry_that_keeps_results_closed_after_the_trial_has_stopped_is_cau
     signer.sign_checkpoint()
     signed = evidence.wait_for_checkpoint(covering=2)
 
-    bundle = bundling.write_bundle(reported, *signed, is_closed=lambda _, name: name == "result-0")
+    bundle = b"".join(bundling.write_bundle(reported, *signed, is_closed=lambda _, name: name == "result-0"))
 
     assert "the registry withholds result 1" in said(verify(io.BytesIO(bundle)))
 

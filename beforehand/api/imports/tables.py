@@ -11,13 +11,13 @@ from beforehand.api.base import ApiView, operation
 from beforehand.api.bodies import answer, json_list
 from beforehand.api.paging import Query
 from beforehand.api.records import shapes
-from beforehand.pages.common import download
 from registry.actions import uploads
 from registry.actions.results import PreparedResults
 from registry.errors import FieldError, Invalid
 from registry.importers.tables import TableMapping, read_mapping
 from registry.importers.tables.templates import MEDIA_TYPES, Format, hypotheses_template, results_template
 from registry.records.load import load_record
+from reports.exports.files import File
 from reports.exports.record_json import result_json
 
 _HEADER_CHARACTERS = 1_000
@@ -131,4 +131,4 @@ def _created(rows: Iterable[object], review: uploads.Review) -> HttpResponse:
 
 
 def _file(content: bytes, name: str, extension: Format) -> HttpResponse:
-    return download(content, f"{name}.{extension}", MEDIA_TYPES[extension])
+    return File(f"{name}.{extension}", MEDIA_TYPES[extension], content).response()

@@ -22,6 +22,8 @@ from reports.exports.record_json import to_bytes, trial_json
 
 _TAG_LENGTH = 24
 _BYTES_AN_ENTRY = 1_000
+# Longer JSON is nearly all text, which is quick to write again. A copy would push its own record out of memory.
+_LONGEST_KEPT = 8 * 2**20
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,13 +33,8 @@ class Shown:
 
     @classmethod
     def of(cls, document: object, tag: str | None = None) -> Shown:
-        body = _compact(document)
+        body = to_bytes(document)
         return cls(body, tag or hashlib.sha256(body).hexdigest()[:_TAG_LENGTH])
-
-
-def _compact(document: object) -> bytes:
-    # orjson's bytes keep the whole of the buffer that they were written in, so copy what is to be kept.
-    return bytes(memoryview(to_bytes(document)))
 
 
 def show_trial(access: Access, read: HttpRequest | None = None) -> Shown:
@@ -99,7 +96,11 @@ def _show_record(access: Access, record: Record) -> Shown:
     document = trial_json(record) | {"overdue": record.is_overdue, "hidden": access.trial.hidden}
     if record.watch is None:  # a draft
         return Shown.of(document, record.own_revision)
-    body = _compact(document)
+    body = to_bytes(document)
+    if len(body) > _LONGEST_KEPT:
+        return Shown(body, hashlib.sha256(body).hexdigest()[:_TAG_LENGTH])
+    # orjson's bytes keep the whole of the buffer that they were written in, so copy what is to be kept.
+    body = bytes(memoryview(body))
     digest = hashlib.sha256(body).hexdigest()
     written = Written(body, digest, record.watch, stored_json.mark_of(record.surroundings))
     stored_json.offer(access, _keep(access, written))

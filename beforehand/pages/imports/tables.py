@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from accounts import rate_limits
-from beforehand.pages.common import access_for, download, require_form, sent
+from beforehand.pages.common import access_for, require_form, sent
 from beforehand.pages.forms import FileInput, add_faults
 from beforehand.pages.imports.recording import Recording
 from beforehand.pages.imports.review import lay_out, spread_shared_answers
@@ -22,6 +22,7 @@ from registry.importers.tables import HYPOTHESES, RESULTS, TableMapping, read_ma
 from registry.importers.tables.templates import MEDIA_TYPES, Format, hypotheses_template, results_template
 from registry.permissions import Access
 from registry.records.load import load_record
+from reports.exports.files import File
 from reports.wording.numbers import count
 
 Reviewer = Callable[[Access, bytes, TableMapping, str], uploads.Review]
@@ -102,7 +103,7 @@ def upload_hypotheses(request: HttpRequest, trial_id: str) -> HttpResponse:
 def results_template_file(request: HttpRequest, trial_id: str) -> HttpResponse:
     rate_limits.spend("export", request)
     targets, extension = uploads.awaited_targets(load_record(access_for(request, trial_id))), _extension(request)
-    return download(results_template(targets, extension), f"results.{extension}", MEDIA_TYPES[extension])
+    return File(f"results.{extension}", MEDIA_TYPES[extension], results_template(targets, extension)).response()
 
 
 @login_required
@@ -111,7 +112,7 @@ def hypotheses_template_file(request: HttpRequest) -> HttpResponse:
     extension, trial_id = _extension(request), request.GET.get("trial")
     begun = uploads.unfinished_hypotheses(access_for(request, trial_id)) if trial_id else []
     template = hypotheses_template(extension, [fields.as_dict() for fields in begun])
-    return download(template, f"hypotheses.{extension}", MEDIA_TYPES[extension])
+    return File(f"hypotheses.{extension}", MEDIA_TYPES[extension], template).response()
 
 
 def _extension(request: HttpRequest) -> Format:

@@ -1,6 +1,6 @@
 from collections.abc import Callable
 
-from django.http import HttpResponse
+from django.http import HttpResponseBase
 from django.urls import path
 
 from beforehand.pages.public import (
@@ -16,7 +16,7 @@ from beforehand.pages.public import (
 )
 
 # Each is served to a session under /trials/ID/, and to a reviewer's link under /review/TOKEN/.
-_UNDER_EITHER: list[tuple[str, Callable[..., HttpResponse], str]] = [
+_UNDER_EITHER: list[tuple[str, Callable[..., HttpResponseBase], str]] = [
     ("audit/", reviewing.trail, "trail"),
     ("audit.csv", downloads.trail_csv, "trail_csv"),
     ("prior/", own_prior.own_prior, "own_prior"),

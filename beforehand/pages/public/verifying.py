@@ -5,11 +5,11 @@ from typing import NamedTuple
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from audit.evidence import current_vkey
 from beforehand.runtime.verifier_wheel import verifier_wheel
+from reports.exports.files import ZIP, File
 
 
 class Steps(NamedTuple):
@@ -48,5 +48,4 @@ def wheel(request: HttpRequest, filename: str) -> HttpResponse:
     packed = verifier_wheel()
     if filename != packed.filename:
         raise Http404
-    disposition = content_disposition_header(True, filename) or ""
-    return HttpResponse(packed.content, "application/zip", headers={"Content-Disposition": disposition})
+    return File(filename, ZIP, packed.content).response()

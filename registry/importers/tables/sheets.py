@@ -7,8 +7,6 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import BinaryIO, NamedTuple
 
-from bs4 import UnicodeDammit
-
 from registry.errors import Invalid, TooLarge
 from registry.importers.tables import listings
 from registry.queries.spreadsheets import unguard
@@ -44,6 +42,8 @@ class Sheet:
 
 def text_sheets(stream: BinaryIO, *, sample_bytes: int) -> list[Sheet]:
     """The text under each separator, and as a listing. They share the stream: only one may be read past its top."""
+    from bs4 import UnicodeDammit  # here, so that only a web process that is sent a table holds it and lxml
+
     sample = stream.read(sample_bytes)
     if not sample:
         return []

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-import xlsxwriter
-
 from registry.importers.questions import Target
 from registry.queries.spreadsheets import csv_file
 
@@ -103,6 +101,8 @@ def _write(columns: Sequence[TemplateColumn], rows: Sequence[Sequence[str]], ext
     if extension == "csv":
         padded = ([*row, *[""] * (len(columns) - len(row))] for row in rows)
         return csv_file([[column.name for column in columns], *padded])
+    import xlsxwriter  # here, so that only a web process that is asked for a workbook holds it
+
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         sheet = book.add_worksheet("Table")

@@ -45,7 +45,8 @@ def test_the_bound_is_exported_beside_a_probability_that_exceeds_it(anyone, owne
     assert float(row["exact_as_predicted"]) > float(row["posterior_at_most"])
 
 
-def test_an_export_reads_a_page_of_trials_with_each_query(anyone, owner, django_assert_max_num_queries):
+def test_an_export_reads_a_page_of_trials_with_each_query(anyone, owner, django_assert_max_num_queries, settings):
+    settings.RATE_LIMITS_ON = False  # whether a rate is counted in the database depends on earlier requests
     for _ in range(10):
         factories.sealed(owner)
     with django_assert_max_num_queries(9):
@@ -134,6 +135,6 @@ def test_the_export_has_an_old_assessment_as_it_was_stored_and_the_summary_has_t
     [new] = hypothesis.results
     old = replace(new, recorded=new.recorded | {"method_version": "1", "exact": None}, reread=lambda: new.recorded)
     record = replace(record, hypotheses=[replace(hypothesis, results=[old])])
-    [export], [summary] = rows_of(HttpResponse("".join(csv_export([record])))), rows_of(summary_csv(record).response())
+    [export], [summary] = rows_of(HttpResponse(b"".join(csv_export([record])))), rows_of(summary_csv(record).response())
     assert (export["method_version"], export["exact_sizes"], export["exact_relation"]) == ("1", "", "")
     assert (summary["method_version"], summary["exact_sizes"]) == ("2", "past_trials")

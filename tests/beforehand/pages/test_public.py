@@ -220,7 +220,7 @@ def test_a_long_record_is_paged_and_takes_no_more_queries(client, owner):
         with CaptureQueriesContext(connection) as captured:
             for page in PAGES:
                 assert client.get(f"/trials/{trial_id}/{page}").status_code == 200
-        return trial_id, len([query for query in captured if "allowance" not in query["sql"]])
+        return trial_id, len([query for query in captured if "ratecounter" not in query["sql"]])
 
     (_, few), (trial_id, many) = queries(1), queries(45)
     assert many == few

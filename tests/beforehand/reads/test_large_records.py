@@ -1,5 +1,7 @@
 """A large record is compared once, kept packed, and read by few strangers at a time. Here ten results are many."""
 
+import io
+import zipfile
 from unittest import mock
 
 import pytest
@@ -16,7 +18,7 @@ from registry.records import load
 from registry.records.load import load_record
 from reports.exports.record_json import record_chunks, record_json, to_bytes
 from tests import factories as f
-from tests.audit.records import tamper
+from tests.audit.records import tamper, verify
 
 pytestmark = pytest.mark.django_db
 
@@ -73,9 +75,21 @@ def test_a_packed_record_reads_as_any_other_to_each_audience(trial, owner, analy
     assert audit.run(None) == 0
 
 
-def test_the_pieces_of_a_records_json_make_the_whole(trial, sealed):
-    for record in map(f.record, (trial, sealed)):
+def test_the_pieces_of_a_records_json_make_the_whole(trial, sealed, owner):
+    long = f.sealed(owner, *(f.hypothesis(f"H{number}") for number in range(30)))
+    for record in map(f.record, (trial, sealed, long)):
         assert b"".join(record_chunks(record)) == to_bytes(record_json(record))
+    assert max(chunk.count(b'"justification"') for chunk in record_chunks(record)) == 1
+
+
+def test_its_bundle_is_streamed_and_verifies(large_trial, client):
+    for address in (f"/trials/{large_trial}/", API.format(large_trial)):
+        response = client.get(f"{address}bundle.zip")
+        assert response.streaming
+        bundle = io.BytesIO(response.getvalue())
+        assert verify(bundle).passed
+        # Each member's size comes before its bytes, as in a zip that was written whole.
+        assert not any(member.flag_bits & 0b1000 for member in zipfile.ZipFile(bundle).infolist())
 
 
 @pytest.mark.parametrize(

@@ -50,3 +50,23 @@ def test_large_answers_do_not_pile_up(server):
         assert len(server.http.get("/api/v1/trials/").content) > MEGABYTES * 2**20
 
     assert growth_in_megabytes(server, send) < 4 * MEGABYTES
+
+
+def test_a_long_plan_is_held_only_a_few_times_over(server):
+    def create_seal_amend_and_read(count):
+        hypotheses = [factories.hypothesis(f"H{n}", justification="a" * 2**14) for n in range(count)]
+        trial = server.http.post("/api/v1/trials/", json={"title": "A trial", "hypotheses": hypotheses})
+        address = trial.headers["Location"]
+        server.http.post(f"{address}seal/", json={"data_seen": "none"}).raise_for_status()
+        amendment = {"data_seen": "none", "reason": "A reason", "hypotheses": [{"key": "H0", "prior": 0.4}]}
+        for answer in (
+            server.http.get(address),
+            server.http.post(f"{address}amendments/", json=amendment),
+            server.http.get(f"{address}export.jsonl"),
+        ):
+            answer.raise_for_status()
+
+    create_seal_amend_and_read(1)
+    before = server.peak_megabytes()
+    create_seal_amend_and_read(64 * 12)
+    assert server.peak_megabytes() - before < 8 * 12
