@@ -14,6 +14,7 @@ from registry.importers.tables.findings import context_of, read_finding
 from registry.importers.tables.numbers import Notation, as_text, from_per_cent
 from registry.importers.tables.printed import holds_result
 from registry.importers.tables.results import leave_out_empty
+from registry.importers.tables.roles import squash
 from registry.importers.tables.rows import ParsedRow, start_rows
 from registry.importers.tables.sheets import Cell
 from registry.importers.tables.table import Table
@@ -23,6 +24,10 @@ _TEXTS = ("key", "statement", *DESCRIPTIVE, "justification", "protocol")
 _KEYWORDS = ("role", "scale", "direction", "concerns", "design")
 _PROPORTIONS = ("prior", "alpha", "power", "opposite_share")
 _PER_CENT = re.compile("[%％]|per ?cent|pct", re.IGNORECASE)
+# What a spreadsheet's sums and averages are called, after `squash`. “Overall” is a result of its own.
+_OF_OTHER_ROWS = re.compile(
+    "(?:grand|sub|sous)?total[es]?|sum|somme|(?:gesamt|zwischen)?summe|(?:ins)?gesamt|average|mean|mittelwert|moyenne"
+)
 
 
 def read_hypotheses(table: Table) -> list[ParsedRow]:
@@ -38,6 +43,8 @@ def read_hypotheses(table: Table) -> list[ParsedRow]:
         for name in ("action", "false_positive", "false_negative"):
             if name in parsed.cells:
                 parsed.fields.setdefault("consequences", {})[name] = parsed.text(name)
+        # Under any other column the row lacks a statement, and is refused for that.
+        _ask_if_totals(parsed, parsed.text("statement"))
     return rows
 
 
@@ -57,8 +64,22 @@ def read_calculations(table: Table, defaults: Mapping[str, object] | None = None
         if parsed.ready and not holds_result(parsed, keyed=keyed):
             leave_out_empty(parsed, is_expected=keyed and not table.mapping.skip_empty)
         elif parsed.ready:
+            _ask_if_totals(parsed, _name_of(parsed))
+        if parsed.ready:
             parsed.put("scale", read_finding(parsed, context, read_target(parsed)) or None)
         yield parsed
+
+
+def _name_of(parsed: ParsedRow) -> str:
+    names = (parsed.text("hypothesis"), parsed.text("label"), *parsed.unread.values())
+    return next((name for name in names if isinstance(name, str) and name), "")
+
+
+def _ask_if_totals(parsed: ParsedRow, name: str) -> None:
+    """A table of results needs no such rule, since a line of totals matches none of the trial's hypotheses."""
+    if parsed.answers.skip is None and len(name) < 40 and _OF_OTHER_ROWS.fullmatch(squash(name)):
+        why = f"“{name}” may sum up the other rows, and then its numbers mean nothing here."
+        parsed.ask("skip", why, {"true": "Leave this row out", "false": "Read it as any other"})
 
 
 def _in_percent(table: Table) -> set[str]:
@@ -79,18 +100,19 @@ def _percentage(notation: Notation, cell: Cell) -> float:
 
 
 def _read_claim(parsed: ParsedRow, notation: Notation, in_percent: set[str]) -> None:
-    for name in _KEYWORDS:
+    has = parsed.cells.__contains__  # most tables have few of these columns
+    for name in filter(has, _KEYWORDS):
         parsed.put(name, words.keyword(parsed.text(name)) or None)
-    for name in _PROPORTIONS:
+    for name in filter(has, _PROPORTIONS):
         read = partial(_percentage, notation) if name in in_percent else notation.proportion
         parsed.put(name, parsed.value(name, read))
-    for name in ("margin", "benchmark", "planned_effect", "worthwhile"):
+    for name in filter(has, ("margin", "benchmark", "planned_effect", "worthwhile")):
         read = notation.number
         if parsed.fields.get("scale") == "proportion":
             read = partial(_percentage, notation) if name in in_percent else notation.proportion
         parsed.put(name, parsed.value(name, read))
     parsed.put("alpha_sides", parsed.value("alpha_sides", words.sides))
-    for name in COSTS:
+    for name in filter(has, COSTS):
         if (cost := parsed.value(name, notation.number)) is not None:
             parsed.fields.setdefault("consequences", {})[name] = cost
     parsed.put("effect_prior", parsed.value("effect_prior", _mixture))

@@ -48,7 +48,7 @@ class Answers(Input):
 
 class RowAnswers(Answers):
     hypothesis: str | None = Field(None, description="The key of the hypothesis that the row reports.")
-    skip: bool = Field(False, description="Leave the row out.")
+    skip: bool | None = Field(None, description="Leave the row out. `false` keeps one that looks like a total.")
     observed: Literal["as_predicted", "opposite"] | None = None
     cells: dict[str, Text] = Field({}, description="Text to read in place of the row's cells, by role, such as `p`.")
 

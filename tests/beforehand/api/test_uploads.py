@@ -229,6 +229,8 @@ def test_a_table_of_hypotheses_adds_and_changes_all_or_nothing(api, draft):
 
     faulty = send("key,statement,prior\nH2,Sound,0.2\nH3,Certain,1\nTotal,,0.9", status=400)
     assert pointers(faulty) == ["/1/prior", "/2/statement"]
+    totals = send("statement,prior\nLess pain,0.2\nTotal pain falls,0.3\nTotal,0.5", status=400)
+    assert pointers(totals) == ["/mapping/rows/4/skip"]
     assert [each["key"] for each in send("statement,prior\nLess pain,20%").data] == ["H2"]
     [changed] = send("key,statement,prior\nH1,,0.4").data
     assert (changed["statement"], changed["prior"]) == ("Fewer deaths by day 28", 0.4)

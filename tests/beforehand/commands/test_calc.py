@@ -51,6 +51,18 @@ def rows(output):
     return list(csv.DictReader(io.StringIO(output.removeprefix("\ufeff"))))
 
 
+@pytest.mark.parametrize(("header", "name"), [("label", "Total"), ("hypothesis", "TOTAL:"), ("Drug", "Average")])
+def test_a_line_of_totals_is_not_assessed_unless_it_is_said_to_be_data(calc, saved, header, name):
+    path = saved(f"{header},prior,p\nTotal deaths,0.2,0.01\nOverall,0.3,0.02\n{name},0.5,0.03\n")
+
+    status, output, _ = calc("", path)
+    assert status == 1 and [bool(row["posterior_at_most"]) for row in rows(output)] == [True, True, False]
+    assert "may sum up the other rows" in rows(output)[2]["problem"]
+    for skip, priors in (("true", ["0.2", "0.3"]), ("false", ["0.2", "0.3", "0.5"])):
+        status, output, _ = calc("--mapping", f'{{"rows": {{"4": {{"skip": {skip}}}}}}}', path)
+        assert status == 0 and [row["prior"] for row in rows(output)] == priors
+
+
 def test_one_result_is_read_in_words_with_its_warnings(calc):
     status, output, _ = calc("--prior 0.3 --p 0.025 --scale ratio --direction lower --estimate 0.8 --ci 0.64 1")
     assert status == 0
