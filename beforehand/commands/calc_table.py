@@ -147,10 +147,10 @@ def _as_fault(question: Question, row: int) -> FieldError:
 
 def _csv_rows(answers: Iterable[dict[str, Any]]) -> Iterator[list[object]]:
     yield ["row", "label", *COLUMNS, "warnings", "problem", *LATER_COLUMNS]
+    places = [(column, name, "".join(inner)) for column, (name, *inner) in (COLUMNS | LATER_COLUMNS).items()]
     for answer in answers:
         cells = {
-            column: (answer.get(name) or {}).get(inner[0]) if inner else answer.get(name)
-            for column, (name, *inner) in (COLUMNS | LATER_COLUMNS).items()
+            column: (answer.get(name) or {}).get(inner) if inner else answer.get(name) for column, name, inner in places
         }
         for column in ("p_relation", "exact_relation"):
             cells[column] = RELATIONS.get(cells[column] or "")

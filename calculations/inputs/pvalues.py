@@ -24,6 +24,7 @@ _PRINTED = re.compile(
     \s*(?P<percent>%)?\s*[)\]]?""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
+_DECIMAL = re.compile(r"0\.[0-9]+")  # most p-values, which need none of that care
 _NOT_SIGNIFICANT = re.compile(r"(?:p\s*=\s*)?(?:n\.?\s?s\.?|no[nt][- ]?significant)", re.IGNORECASE)
 
 
@@ -97,6 +98,8 @@ def _parse_text(text: str) -> PValue:
 
 
 def _read(text: str) -> tuple[str, Decimal]:
+    if _DECIMAL.fullmatch(text):
+        return "", Decimal(text)
     plain = unicodedata.normalize("NFKC", _mark_superscripts(text)).translate(_SIGNS).strip()
     match = _PRINTED.fullmatch(plain)
     if not match:

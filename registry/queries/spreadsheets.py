@@ -20,7 +20,7 @@ def csv_lines(rows: Iterable[Iterable[object]]) -> Iterator[str]:
     """One line for each row, lazily. None is an empty cell; truth values are `true` and `false`."""
     writer = csv.writer(_Echo())
     for row in rows:
-        yield writer.writerow([_cell(value) for value in row])
+        yield writer.writerow([value if value is None or type(value) is float else _cell(value) for value in row])
 
 
 def csv_file(rows: Iterable[Iterable[object]]) -> bytes:

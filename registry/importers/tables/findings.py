@@ -66,7 +66,7 @@ def read_finding(parsed: ParsedRow, context: Context, target: Target) -> str:
     target = target if target.scale else replace(target, scale=scale)
     arms.read_arms(parsed, context)
     _settle_sign(parsed, target, doubtful=context.leaves_order_open(parsed, printed.said))
-    if not context.is_spelt_out(parsed):
+    if "arms" in parsed.fields and not context.is_spelt_out(parsed):
         arms.compare_with_arms(parsed, target)
     return scale
 

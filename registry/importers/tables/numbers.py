@@ -82,9 +82,9 @@ class Ambiguous(ValueError):
 
 def is_missing(cell: Cell, numeric: bool = True) -> bool:
     """Among words only an empty cell and R's own marker are missing: “None” may be an answer."""
-    return isinstance(cell, str) and (
-        _NO_VALUE.fullmatch(cell.rstrip(FOOTNOTE_MARKS) or cell) is not None if numeric else cell in ("", "NA")
-    )
+    if not isinstance(cell, str) or cell[-1:].isdigit():
+        return False
+    return _NO_VALUE.fullmatch(cell.rstrip(FOOTNOTE_MARKS) or cell) is not None if numeric else cell in ("", "NA")
 
 
 def is_reference(cell: Cell) -> bool:
@@ -175,7 +175,9 @@ class Notation:
     def shown_by(cls, cells: Iterable[Cell], *, separator: str) -> Notation:
         marks, groups = set(), False
         for cell in cells:
-            if isinstance(cell, str) and len(cell) <= _LONGEST:
+            if isinstance(cell, str) and _SIMPLE.fullmatch(cell) and not _EITHER.fullmatch(cell):
+                marks.add(".")
+            elif isinstance(cell, str) and len(cell) <= _LONGEST:
                 for token in _TOKEN.findall(_plain(cell)):
                     if token.isdigit() or _EITHER.fullmatch(token):
                         continue
@@ -232,9 +234,10 @@ class Notation:
 
 def _plain(text: str) -> str:
     text = without_marks(text)
-    if not text.isascii():
-        # Compatibility forms would turn a raised footnote number into a further digit.
-        text = "".join(sign if sign in "⁰¹²³⁴⁵⁶⁷⁸⁹" else unicodedata.normalize("NFKC", sign) for sign in text)
+    if text.isascii():
+        return text
+    # Compatibility forms would turn a raised footnote number into a further digit.
+    text = "".join(sign if sign in "⁰¹²³⁴⁵⁶⁷⁸⁹" else unicodedata.normalize("NFKC", sign) for sign in text)
     return text.translate(_SIGNS)
 
 

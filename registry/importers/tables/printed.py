@@ -76,7 +76,7 @@ def read_printed(parsed: ParsedRow, context: Context) -> Printed:
     if level is not None and level >= 50:
         level = round(level / 100, 10)  # no level is that high, so it is a percentage
     parsed.put("ci_level", level if level is not None else parsed.answers.ci_level or context.level)
-    for name in PLAIN_NUMBERS:
+    for name in filter(cells.__contains__, PLAIN_NUMBERS):
         parsed.put(name, parsed.value(name, notation.proportion if name == "information" else notation.number))
     _read_p(parsed, parts, context)
 
@@ -84,7 +84,7 @@ def read_printed(parsed: ParsedRow, context: Context) -> Printed:
     statistic = parsed.value(kind, notation.rounded)
     if kind == "statistic":
         kind = parsed.text("statistic_kind").lower() or parsed.answers.statistic_kind or ""
-    finite = [name for name in ("df", "df2") if parsed.text(name).lower() not in ("", "inf")]
+    finite = [name for name in ("df", "df2") if name in cells and parsed.text(name).lower() not in ("", "inf")]
     df = [each for name in finite for each in parsed.value(name, notation.numbers) or []]
     # Beside no statistic they are the interval's. SAS's “DF 1” counts parameters.
     if not statistic and len(df) == 1 and df[0] >= 2 and (pair or se):
@@ -118,6 +118,8 @@ def span_of_df(df: float | None) -> Span | None:
 
 
 def _parts(cell: Cell, context: Context) -> PrintedResult:
+    if is_number(cell):
+        return PrintedResult(cell)
     if context.brackets_hold_se and isinstance(cell, str) and "±" in cell:
         estimate, _, se = cell.partition("±")
         return PrintedResult(estimate.strip(), se=se.strip())

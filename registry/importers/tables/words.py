@@ -32,6 +32,7 @@ def scale_of_measure(measure: str) -> str:
     return role if role in NAMED_SCALES else ""
 
 
+@lru_cache(maxsize=256)
 def stated_sides(text: str) -> int | None:
     """The sides, if the text says that and nothing else."""
     squashed = squash(text.removesuffix(".0"))
