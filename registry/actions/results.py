@@ -23,10 +23,10 @@ from registry.inputs.result import FINAL, look_order
 from registry.inputs.trial import FileRef, UploadRef
 from registry.models import Trial
 from registry.permissions import Access, Viewer, is_open
-from registry.records.load import event_from
 from registry.records.progress import progress_of
-from registry.records.record import EventView, HypothesisView, ResultView
+from registry.records.record import EventView, HypothesisView, ResultView, WholeResult
 from registry.records.rows import result_columns, result_id
+from registry.records.views import event_from
 from registry.sealing.ahead import one_write, state_of
 from registry.track_record import tallies
 
@@ -136,7 +136,7 @@ def _views(trial: Trial, prepared: PreparedResults, event: EventView) -> Iterato
     finals |= {key for key, looks in batch.looks.items() if FINAL in looks}
     for submission, row in zip(batch.submissions, rows, strict=True):
         assert submission.hypothesis is not None and submission.assessment is not None
-        result = ResultView(
+        result = WholeResult(
             id=result_id(trial.public_id, event.number, row["position"]),
             event=event,
             position=row["position"],

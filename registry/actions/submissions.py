@@ -11,9 +11,10 @@ from registry.inputs.result import FINAL, ResultInput, read_result
 from registry.models import Trial
 from registry.permissions import Access
 from registry.plans import links
-from registry.records.load import entry_from, gather_hypotheses, marked
+from registry.records.old_pins import marked
 from registry.records.record import HypothesisView
 from registry.records.sealed_values import Combined
+from registry.records.views import entry_from, gather_hypotheses
 from registry.sealing.ahead import sound_rows
 from registry.sealing.result_basis import read_basis
 

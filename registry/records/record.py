@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property, wraps
 from hashlib import sha256
-from typing import Any, cast
+from typing import Any, Protocol, cast
 
 from calculations import Assessment, Claim, InvalidInput
 from calculations.timing import Lowering, Timing, claim_of, prior_used
@@ -72,8 +72,37 @@ class VersionView:
         return self.lowered_later["data_seen"] if self.lowered_later else self.data_seen
 
 
+class ResultView(Protocol):
+    """A `WholeResult`, which explains each of these; or in a large record a `result_reader.PackedResult`."""
+
+    id: str
+    event: EventView
+    position: int
+    closed: bool
+    superseded_by: str | None
+
+    @property
+    def look(self) -> str: ...
+    @property
+    def version(self) -> int: ...
+    @property
+    def fields(self) -> ResultInput: ...
+    @property
+    def recorded(self) -> Assessment: ...
+    @property
+    def recorded_combined(self) -> Combined | None: ...
+    @property
+    def source(self) -> Fields | None: ...
+    @property
+    def is_relabelled(self) -> bool: ...
+    @property
+    def assessment(self) -> Assessment: ...
+    @property
+    def combined(self) -> Combined | None: ...
+
+
 @dataclass
-class ResultView:
+class WholeResult:
     id: str
     event: EventView
     position: int  # in its batch; its part in the log is result-POSITION

@@ -71,6 +71,17 @@ def as_of(trial: Trial, rows: Rows) -> Rows:
     )
 
 
+def first_events(rows: Rows, count: int) -> Rows:
+    """The rows that existed after so many events."""
+    versions = [row for row in rows.versions if row["event_number"] < count]
+    return Rows(
+        rows.events[:count],
+        versions,
+        [row for row in rows.hypotheses if row["version_number"] <= len(versions)],
+        [row for row in rows.results if row["event_number"] < count],
+    )
+
+
 def memory_for(rows: Rows) -> int:
     """Roughly the bytes that a `Record` of these rows takes. The constants were measured with tracemalloc."""
     plain = [row for row in rows.results if not isinstance(row, PackedRow)]

@@ -25,11 +25,11 @@ from registry.models import Tally, TallyTotal, Trial
 from registry.permissions import find_trial
 from registry.queries.search_index import index_sponsors
 from registry.records import rereading, tables
-from registry.records.load import unfiltered_hypotheses
 from registry.records.progress import Progress, progress_of
 from registry.records.record import HypothesisView
 from registry.records.rows import Rows
 from registry.records.tables import Row
+from registry.records.unfiltered import unfiltered_hypotheses
 from registry.sealing.ahead import sound_rows
 
 #: Retired or withdrawn without a result is `abandoned`. A record that differed from its log is `damaged`.

@@ -165,7 +165,7 @@ def test_a_zip_that_unpacks_hugely_is_refused_without_unpacking_it(members, lies
 
 def test_a_registry_that_assessed_with_a_later_prior_is_caught(sealed, owner):
     factories.amend(sealed, owner, {"key": "H1", "prior": 0.9}, data_seen="blinded")
-    with mock.patch("registry.records.load.which_counts", return_value=timing.Counted(1, "prospective")):
+    with mock.patch("registry.records.views.which_counts", return_value=timing.Counted(1, "prospective")):
         assert factories.report(sealed, owner).assessment["prior"] == 0.9
 
     report = verify(members_of(sealed))

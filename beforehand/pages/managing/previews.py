@@ -1,5 +1,6 @@
 """How a result would read, before it is recorded."""
 
+from copy import copy
 from dataclasses import replace
 from typing import cast
 
@@ -12,7 +13,7 @@ from registry.inputs.base import Fields
 from registry.inputs.result import FINAL
 from registry.permissions import Access, is_embargoed, is_open
 from registry.plans.drafts import fingerprint
-from registry.records.record import EventView, HypothesisView, Record, ResultView
+from registry.records.record import EventView, HypothesisView, Record, ResultView, WholeResult
 from reports import wording
 from reports.presenter.hypothesis import present_hypothesis
 from reports.presenter.terms import look_phrase, voice_of
@@ -44,6 +45,12 @@ def in_brief(submission: Submission) -> Fields:
     }
 
 
+def _superseded(result: ResultView, by: str) -> ResultView:
+    result = copy(result)
+    result.superseded_by = by
+    return result
+
+
 def in_full(access: Access, record: Record, submission: Submission) -> Fields:
     """The report's own section for the hypothesis, as it would be with this result, and what recording it means."""
     fields = submission.fields
@@ -52,8 +59,8 @@ def in_full(access: Access, record: Record, submission: Submission) -> Fields:
     event = EventView(len(record.events), EventKind.RESULTS, timezone.now(), None, None, has_closed_results=False)
     version, assessment = hypothesis.counted.version, submission.assessment
     assert assessment is not None
-    new = ResultView("new", event, 0, version, fields, assessment, submission.combined, source=None, closed=is_closed)
-    earlier = [replace(one, superseded_by=new.id) if one.id == fields.supersedes else one for one in hypothesis.results]
+    new = WholeResult("new", event, 0, version, fields, assessment, submission.combined, source=None, closed=is_closed)
+    earlier = [_superseded(one, new.id) if one.id == fields.supersedes else one for one in hypothesis.results]
     would_be = replace(hypothesis, results=[*earlier, new])
     counts = would_be.result or new
     return in_brief(submission) | {

@@ -10,11 +10,13 @@ from django.test import Client
 from accounts.tokens import issue_token
 from audit import signer
 from beforehand.commands import audit
+from beforehand.pages.managing import previews
 from beforehand.reads import large, recent, records
 from registry.actions.results import submit_results
+from registry.actions.submissions import read_batch
 from registry.errors import RecordDiffers
 from registry.permissions import access_to
-from registry.records import load
+from registry.records import result_reader
 from registry.records.load import load_record
 from reports.exports.record_json import record_chunks, record_json, to_bytes
 from tests import factories as f
@@ -70,7 +72,7 @@ def test_a_packed_record_reads_as_any_other_to_each_audience(trial, owner, analy
 
     plain = everything()
     call_it_large(monkeypatch)
-    assert type(f.record(trial).results[0][0]).__name__ == "_PackedResult"
+    assert type(f.record(trial).results[0][0]).__name__ == "PackedResult"
     assert everything() == plain
     assert audit.run(None) == 0
 
@@ -80,6 +82,17 @@ def test_the_pieces_of_a_records_json_make_the_whole(trial, sealed, owner):
     for record in map(f.record, (trial, sealed, long)):
         assert b"".join(record_chunks(record)) == to_bytes(record_json(record))
     assert max(chunk.count(b'"justification"') for chunk in record_chunks(record)) == 1
+
+
+def test_a_correction_to_a_packed_result_can_be_previewed(large_trial, owner):
+    access = access_to(large_trial, owner)
+    record = load_record(access)
+    wrong = record.by_key["H1"].result
+    correction = f.result("H1", estimate=0.5, se=0.1, supersedes=wrong.id, reason="A typo")
+    [submission] = read_batch(access, [correction]).submissions
+
+    assert previews.in_full(access, record, submission)["later_look"] == ""
+    assert wrong.superseded_by is None
 
 
 def test_its_bundle_is_streamed_and_verifies(large_trial, client):
@@ -108,13 +121,13 @@ def test_an_edit_anywhere_in_a_packed_record_is_found(large_trial, owner, statem
 
 
 def test_it_is_compared_once_and_a_page_unpacks_only_what_it_shows(large_trial, client, monkeypatch):
-    monkeypatch.setattr(load, "_MOST_UNPACKED", 1)
+    monkeypatch.setattr(result_reader, "_MOST_UNPACKED", 1)
     with mock.patch.object(records, "read_and_check", wraps=records.read_and_check) as compare:
         for address in (f"/trials/{large_trial}/review/", f"/trials/{large_trial}/", API.format(large_trial)):
             assert client.get(address).status_code == 200
     assert compare.call_count == 1
 
-    with mock.patch.object(load, "result_from", wraps=load.result_from) as unpack:
+    with mock.patch.object(result_reader, "result_from", wraps=result_reader.result_from) as unpack:
         assert len(client.get(API.format(large_trial) + "results/?page_size=3&cursor=7").json()["results"]) == 3
     assert unpack.call_count == 3
 

@@ -228,7 +228,7 @@ def test_a_pool_that_the_first_release_made_is_read_again_under_the_pinned_prior
     f.amend(origin, owner, {"key": "H1", "prior": 0.95})
     f.report(origin, owner, **EARLIER)
     f.report(ours, owner, **LATER)
-    with mock.patch("registry.records.load.METHOD_VERSION", "later"):
+    with mock.patch("registry.records.result_reader.METHOD_VERSION", "later"):
         result = f.record(ours).by_key["H1"].result
     del result.recorded_combined["inputs"]
     result.recorded_combined["assessment"]["prior"] = 0.95

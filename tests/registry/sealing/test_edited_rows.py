@@ -148,7 +148,7 @@ def test_a_pool_that_an_earlier_method_made_is_not_read_afresh_from_an_edited_re
     factories.report(sealed, owner, **ESTIMATE)
     later = factories.sealed(owner, hypothesis(prior=0.5, links=[{"trial": sealed, "hypothesis": "H1", "use": "pool"}]))
     factories.report(later, owner, **ESTIMATE)
-    monkeypatch.setattr("registry.records.load.METHOD_VERSION", 99)
+    monkeypatch.setattr("registry.records.result_reader.METHOD_VERSION", 99)
 
     def pooled():
         return factories.record(later).by_key["H1"].result.combined["assessment"]
