@@ -35,8 +35,9 @@ def main(count: int, hypotheses: int, reported: int, looks: int = 1) -> None:
                     results = [samples.result(key, number + looks - look) | named for key in range(reported)]
                     submit_results(trial_id=trial_id, results=results, by=by)
                 print(trial_id)
-    # Otherwise PostgreSQL would be vacuuming the new rows during the measurement.
-    connection.cursor().execute("VACUUM ANALYZE" if connection.vendor == "postgresql" else "ANALYZE")
+    # Otherwise PostgreSQL would be vacuuming the new rows during the measurement. No real site analyses its SQLite.
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("VACUUM ANALYZE")
     sign_checkpoint()
 
 

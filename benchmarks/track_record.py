@@ -71,14 +71,13 @@ def _copy(times: int) -> None:
 def main(size: int = 20) -> None:
     startup.load_django()
     startup.open_database()
-    from django.db import connection, transaction
+    from django.db import transaction
     from django.test import Client
 
     with transaction.atomic():
         _make(size)
         _copy(HYPOTHESES // size // ORIGINALS)
         _make(size)  # the newest, which the page lists as running
-    connection.cursor().execute("ANALYZE")
     client = Client(HTTP_HOST="127.0.0.1")
     assert all(client.get(address).status_code == 200 for address in ADDRESSES.values())
     whole = client.get(ADDRESSES["Whole registry"]).json()
