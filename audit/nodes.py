@@ -1,10 +1,13 @@
 """The tree's hashes in the database."""
 
 from collections.abc import Collection
+from itertools import batched
 
 from django.db import connection
 
 from audit.proofs.tree import Subtree
+
+_READ_AT_ONCE = 10_000  # SQLite allows 32,766 parameters
 
 
 class MissingNode(Exception):
@@ -21,10 +24,12 @@ def read_hashes(subtrees: Collection[Subtree]) -> dict[Subtree, bytes]:
     if not subtrees:
         return {}
     wanted = {position_of(subtree): subtree for subtree in subtrees}
+    found = {}
     with connection.cursor() as cursor:
-        # Our own integers, written into the query because there may be more than SQLite allows as parameters.
-        cursor.execute(f"SELECT position, hash FROM audit_node WHERE position IN ({','.join(map(str, wanted))})")
-        found = {wanted[position]: value for position, value in cursor.fetchall()}
+        for some in batched(wanted, _READ_AT_ONCE, strict=False):
+            marks = ",".join(["%s"] * len(some))
+            cursor.execute(f"SELECT position, hash FROM audit_node WHERE position IN ({marks})", some)
+            found.update({wanted[position]: value for position, value in cursor.fetchall()})
     if len(found) < len(wanted):
         raise MissingNode(f"The tree lacks {len(wanted) - len(found)} of the hashes needed.")
     return found

@@ -2,6 +2,7 @@
 
 import logging
 import sqlite3
+import threading
 import time
 from collections.abc import Callable
 from typing import Any
@@ -18,7 +19,30 @@ from registry import limits
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
+TRUSTED_SECONDS = 0.25  # after a connection was found to work
+
 logger = logging.getLogger("beforehand.requests")
+
+
+def check_connection(handle: Handler) -> Handler:
+    """Replaces a connection that PostgreSQL has dropped, as after a restart, before a request meets it.
+
+    Django's CONN_HEALTH_CHECKS would ask before every request, which is a third of a cached read's round trips. A
+    connection that fails between two checks costs one 503, and Django then replaces it.
+    """
+    if connection.vendor == "sqlite":
+        raise MiddlewareNotUsed
+    thread = threading.local()
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        now = time.monotonic()
+        if now >= getattr(thread, "trusted_until", now):
+            if not connection.is_usable():
+                connection.close()
+            thread.trusted_until = now + TRUSTED_SECONDS
+        return handle(request)
+
+    return middleware
 
 
 def readiness(handle: Handler) -> Handler:

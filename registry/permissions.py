@@ -18,13 +18,15 @@ from registry.errors import Code, Forbidden, NotFound
 from registry.events import EventKind
 from registry.inputs.result import FINAL
 from registry.models import Event, Member, Result, ReviewerLink, Trial
-from registry.records.tables import placeholders, select_one
+from registry.records.tables import fetch, instance_from, placeholders, select
 
 Act = Literal["edit", "submit", "submit_interim", "manage"]
 
 Scope = ApiToken.Scope
 
 _SEES_CLOSED_RESULTS = Role.ANALYST
+_TRIAL_ID = re.compile(r"[0-9a-z]{12}")
+_HOLDS_A_ROLE = "m.user_id = %s AND m.ended_at IS NULL"
 
 
 @dataclass(frozen=True)
@@ -139,20 +141,17 @@ def _decide(trial: Trial, viewer: Viewer, roles: Collection[Role], link: Reviewe
     return Access(trial, viewer, frozenset(roles), stub, nameless=link is not None and link.nameless)
 
 
+def _acts_as_member(viewer: Viewer, trial_id: str) -> bool:
+    """A token for one trial's results is an outsider to every other."""
+    return viewer.token_scope != Scope.RESULTS or viewer.token_trial == trial_id
+
+
 def _roles(viewer: Viewer, trials: Sequence[Trial]) -> dict[int, set[Role]]:
-    keys = [
-        trial.pk for trial in trials if viewer.token_scope != Scope.RESULTS or viewer.token_trial == trial.public_id
-    ]
     roles: dict[int, set[Role]] = {}
-    if viewer.user is not None and keys:
-        with connection.cursor() as cursor:
-            cursor.execute(
-                "SELECT trial_id, role FROM registry_member"
-                f" WHERE trial_id IN ({placeholders(keys)}) AND user_id = %s AND ended_at IS NULL",
-                [*keys, viewer.user.pk],
-            )
-            for key, role in cursor.fetchall():
-                roles.setdefault(key, set()).add(Role(role))
+    if viewer.user and (keys := [trial.pk for trial in trials if _acts_as_member(viewer, trial.public_id)]):
+        held = f"SELECT trial_id, role FROM registry_member m WHERE trial_id IN ({placeholders(keys)})"
+        for key, role in fetch(f"{held} AND {_HOLDS_A_ROLE}", [*keys, viewer.user.pk]):
+            roles.setdefault(key, set()).add(Role(role))
     return roles
 
 
@@ -165,20 +164,30 @@ def accesses_to(trials: Sequence[Trial], viewer: Viewer) -> list[Access]:
 
 def is_trial_id(text: str) -> bool:
     """Asked before any query, since PostgreSQL refuses some text outright."""
-    return re.fullmatch(r"[0-9a-z]{12}", text) is not None
+    return _TRIAL_ID.fullmatch(text) is not None
 
 
 def _no_such_trial() -> NotFound:
     return NotFound("There is no trial at this address. If it is a draft, sign in as one of its members.")
 
 
+def _trial_and_roles(trial_id: str, user: User | None, *, lock: bool) -> tuple[Trial, set[Role]]:
+    """In one query, since nearly every request asks."""
+    if not is_trial_id(trial_id):
+        raise _no_such_trial()
+    # On SQLite the transaction itself is the lock. On PostgreSQL it is taken first, since a query that had waited for
+    # it would give the roles as they were before the wait.
+    if lock and connection.features.has_select_for_update:
+        fetch("SELECT 1 FROM registry_trial WHERE public_id = %s FOR NO KEY UPDATE", [trial_id])
+    joined = f"LEFT JOIN registry_member m ON m.trial_id = t.id AND {_HOLDS_A_ROLE} WHERE t.public_id = %s"
+    if not (rows := select(Trial, joined, [user and user.pk, trial_id], also="role")):
+        raise _no_such_trial()
+    return instance_from(Trial, rows[0]), {Role(row["role"]) for row in rows if row["role"]}
+
+
 def find_trial(trial_id: str, *, lock: bool = False) -> Trial:
     """A trial, whoever asks. With `lock`, other writers wait until this transaction ends."""
-    # On SQLite the transaction itself is the lock.
-    locking = " FOR NO KEY UPDATE" if lock and connection.features.has_select_for_update else ""
-    if is_trial_id(trial_id) and (trial := select_one(Trial, "WHERE public_id = %s" + locking, [trial_id])):
-        return trial
-    raise _no_such_trial()
+    return _trial_and_roles(trial_id, None, lock=lock)[0]
 
 
 def access_to(trial_id: str | None, viewer: Viewer, *, lock: bool = False) -> Access:
@@ -189,7 +198,9 @@ def access_to(trial_id: str | None, viewer: Viewer, *, lock: bool = False) -> Ac
         if link and trial_id in (None, link.trial.public_id) and (access := _decide(link.trial, viewer, (), link)):
             return access
         raise NotFound("This reviewer link does not work. It may have been revoked: ask the authors for a new one.")
-    for access in accesses_to([find_trial(trial_id or "", lock=lock)], viewer):
+    member = viewer.user if _acts_as_member(viewer, trial_id or "") else None
+    trial, roles = _trial_and_roles(trial_id or "", member, lock=lock)
+    if access := _decide(trial, viewer, roles):
         return access
     raise _no_such_trial()
 

@@ -28,6 +28,8 @@ from registry.sealing.ahead import one_write
 
 Handler = Callable[..., Any]
 
+_NO_QUERY = Query()
+
 
 class BearerAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[Any, Bearer] | None:
@@ -197,6 +199,8 @@ def _called_now(prepare: Callable[[], Any]) -> Future[Any]:
 
 
 def _read_query(request: Request, model: type[Query], writes: bool) -> tuple[Query, bool]:
+    if model is Query and not request.META.get("QUERY_STRING"):
+        return _NO_QUERY, False
     given, faults = {}, []
     known = [field.alias or name for name, field in model.model_fields.items()] + (["dry_run"] if writes else [])
     for name, values in request.query_params.lists():

@@ -2,11 +2,12 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 from beforehand.api import reference, schema
+from beforehand.api.records import urls as records
 
 app_name = "api"
 
 urlpatterns = [
-    path("", include("beforehand.api.records.urls")),
+    *records.urlpatterns,
     path("", include("beforehand.api.calculations.urls")),
     path("", include("beforehand.api.base_rates")),
     path("", include("beforehand.api.imports.urls")),

@@ -31,6 +31,7 @@ INSTALLED_APPS = [
     "beforehand",
 ]
 _FOR_EVERY_REQUEST = [
+    "beforehand.middleware.check_connection",
     "beforehand.middleware.readiness",
     "beforehand.middleware.request_log",
     "django.middleware.security.SecurityMiddleware",
@@ -80,7 +81,7 @@ def _database() -> dict[str, Any]:
     database["PASSWORD"] = setting("DATABASE_PASSWORD", database["PASSWORD"])
     # Planning these queries takes PostgreSQL longer than running them, so those that recur are prepared.
     options = {"connect_timeout": 5, "server_side_binding": True, "prepare_threshold": 5}
-    return {**database, "CONN_HEALTH_CHECKS": True, "OPTIONS": options | database.get("OPTIONS", {})}
+    return {**database, "OPTIONS": options | database.get("OPTIONS", {})}
 
 
 DATABASES = {"default": {**_database(), "CONN_MAX_AGE": None}}

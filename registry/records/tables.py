@@ -24,16 +24,21 @@ def _reader(model: type[models.Model]) -> tuple[str, list[str], list[tuple[str, 
         column = field.get_col(table)
         for convert in connection.ops.get_db_converters(column) + column.get_db_converters(connection):
             converters.append((field.attname, convert, column))
-    columns = ", ".join(f'{table}."{field.column}"' for field in fields)
-    return f"SELECT {columns} FROM {table} ", [field.attname for field in fields], converters
+    columns = ", ".join(f't."{field.column}"' for field in fields)
+    return f"{columns} FROM {table} t", [field.attname for field in fields], converters
 
 
-def select(model: type[models.Model], clauses: str, parameters: Sequence[Any]) -> list[Row]:
-    """`clauses` is the SQL after FROM, written by us; users' values go in `parameters`."""
+def select(model: type[models.Model], clauses: str, parameters: Sequence[Any], *, also: str = "") -> list[Row]:
+    """`clauses` is the SQL after `FROM table t`, written by us; users' values go in `parameters`.
+
+    `also` names one more column, from a table that the clauses join.
+    """
     connection = connections["default"]
-    sql, names, converters = _reader(model)
+    columns, names, converters = _reader(model)
+    if also:
+        columns, names = f"{also}, {columns}", [also, *names]
     with connection.cursor() as cursor:
-        cursor.execute(sql + clauses, parameters)
+        cursor.execute(f"SELECT {columns} {clauses}", parameters)
         rows = [dict(zip(names, values, strict=True)) for values in cursor.fetchall()]
     for name, convert, column in converters:
         for row in rows:
@@ -42,13 +47,13 @@ def select(model: type[models.Model], clauses: str, parameters: Sequence[Any]) -
     return rows
 
 
-def select_all[Model: models.Model](model: type[Model], clauses: str, parameters: Sequence[Any]) -> list[Model]:
+def instance_from[Model: models.Model](model: type[Model], row: Row) -> Model:
     names = _reader(model)[1]
-    return [model.from_db("default", names, list(row.values())) for row in select(model, clauses, parameters)]
+    return model.from_db("default", names, [row[name] for name in names])
 
 
-def select_one[Model: models.Model](model: type[Model], clauses: str, parameters: Sequence[Any]) -> Model | None:
-    return next(iter(select_all(model, clauses, parameters)), None)
+def select_all[Model: models.Model](model: type[Model], clauses: str, parameters: Sequence[Any]) -> list[Model]:
+    return [instance_from(model, row) for row in select(model, clauses, parameters)]
 
 
 def fetch(sql: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:

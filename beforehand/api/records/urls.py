@@ -14,7 +14,6 @@ from beforehand.api.records import (
 )
 
 _under_a_trial = [
-    path("", trials.OneTrial.as_view(), name="trial"),
     path("results/", results.Results.as_view(), name="results"),
     *lifecycle.routes,
     path("versions/", history.Versions.as_view(), name="versions"),
@@ -45,6 +44,7 @@ _under_a_trial = [
 
 urlpatterns = [
     path("trials/", trials.Trials.as_view(), name="trials"),
+    path("trials/<trial_id>/", trials.OneTrial.as_view(), name="trial"),
     path("trials/<trial_id>/", include(_under_a_trial)),
     path("panel/<token>/", panels.Expert.as_view(), name="expert"),
     path("panel/<token>/name/", panels.ExpertName.as_view(), name="expert_name"),
