@@ -43,14 +43,11 @@ class Event:
     leaf_hash: str
 
 
-def salt_parts(parts: Mapping[str, Any], subjects: Mapping[str, str] | None = None) -> SaltedParts:
-    """Needs no lock. `subjects` says whom a part is about, which makes that part erasable."""
+def salt_parts(parts: Iterable[tuple[str, Any]], subjects: Mapping[str, str] | None = None) -> SaltedParts:
+    """Takes names and documents, and needs no lock. `subjects` says whom a part is about, which makes it erasable."""
     subjects = subjects or {}
-    noise = os.urandom(SALT_SIZE * len(parts))
-    salts = (noise[start : start + SALT_SIZE] for start in range(0, len(noise), SALT_SIZE))
     salted = [
-        SaltedPart(name, subjects.get(name, ""), salt, canonical(document))
-        for (name, document), salt in zip(parts.items(), salts, strict=True)
+        SaltedPart(name, subjects.get(name, ""), os.urandom(SALT_SIZE), canonical(document)) for name, document in parts
     ]
     return SaltedParts(salted, {part.name: commit(part.salt, part.content) for part in salted})
 

@@ -187,7 +187,7 @@ def _publish(held: list[HeldKey]) -> None:
             "previous_signs_until": to_timestamp(until),
         }
         prev = events[-1].leaf_hash if events else None
-        parts = log.salt_parts({"notice": notice})
+        parts = log.salt_parts([("notice", notice)])
         log.append(record=KEYS_RECORD, number=len(events), prev=prev, kind="key", parts=parts)
 
 

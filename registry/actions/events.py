@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from accounts.models import User
@@ -65,7 +66,7 @@ def new_event(
         plan_hashes=plan_hashes,
     )
     salted = log.salt_parts(
-        parts | {name: document for name, (_, document) in people.items()},
+        chain(parts, [(name, document) for name, (_, document) in people.items()]),
         subjects={name: subject for name, (subject, _) in people.items()},
     )
     return NewEvent(kind, by, notice, [version] if version else [], hypotheses, results, salted)

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 
-import orjson
 from django.db import transaction
 
 from accounts.models import User
@@ -63,6 +62,36 @@ class PreparedResults:
         return is_same and not self.batch.linked.has_changed()
 
 
+class StoredResults:
+    """A batch as it was stored, in the order sent. Each result is made as it is asked for, to spare memory."""
+
+    def __init__(self, trial: Trial, batch: Batch, sources: Sequence[Fields | None] | None, event: EventView) -> None:
+        self._trial, self._submissions, self._sources, self._event = trial, batch.submissions, sources, event
+        self._finals = {each.fields.hypothesis for each in batch.submissions if each.fields.look == FINAL}
+        self._finals |= {key for key, looks in batch.looks.items() if FINAL in looks}
+
+    def __len__(self) -> int:
+        return len(self._submissions)
+
+    def __iter__(self) -> Iterator[tuple[HypothesisView, ResultView]]:
+        trial, event = self._trial, self._event
+        for position, submission in enumerate(self._submissions):
+            hypothesis, fields, assessment = submission.hypothesis, submission.fields, submission.assessment
+            assert hypothesis is not None and assessment is not None
+            result = WholeResult(
+                id=result_id(trial.public_id, event.number, position),
+                event=event,
+                position=position,
+                version=hypothesis.counted.version,
+                fields=fields,
+                recorded=assessment,
+                recorded_combined=submission.combined,
+                source=self._sources[position] if self._sources else None,
+                closed=not is_open(fields.look, has_final=fields.hypothesis in self._finals, status=trial.status),
+            )
+            yield hypothesis, result
+
+
 @one_write()
 def submit_results(
     *,
@@ -71,7 +100,7 @@ def submit_results(
     by: Viewer,
     sources: Sequence[Fields | None] | None = None,
     original: Original | None = None,
-) -> list[tuple[HypothesisView, ResultView]]:
+) -> StoredResults:
     """Assess and store one result or a list of them, all or nothing. `sources` says where each row came from."""
     return store_results(prepare_results(trial_id=trial_id, results=results, by=by, sources=sources, original=original))
 
@@ -89,7 +118,7 @@ def prepare_results(
     return _prepare(access, user, _Sent(results, sources, original))
 
 
-def store_results(prepared: PreparedResults) -> list[tuple[HypothesisView, ResultView]]:
+def store_results(prepared: PreparedResults) -> StoredResults:
     """If another write has come between, the results are prepared again, this time under the lock."""
     with transaction.atomic():
         access, user = begin(prepared.access.trial.public_id, prepared.access.viewer, "submit", "submit")
@@ -103,7 +132,8 @@ def store_results(prepared: PreparedResults) -> list[tuple[HypothesisView, Resul
         owed = prepared.tally()
         event = record_event(trial, prepared.event, prepared.counts)
         tallies.add_to_totals(owed)
-    return list(_views(trial, prepared, event_from(event, has_closed_results=False)))
+    sources = prepared.sent.sources
+    return StoredResults(trial, prepared.batch, sources, event_from(event, has_closed_results=False))
 
 
 def _prepare(access: Access, user: User, sent: _Sent) -> PreparedResults:
@@ -120,7 +150,7 @@ def _prepare(access: Access, user: User, sent: _Sent) -> PreparedResults:
         row["trial_id"], row["event_number"], row["position"] = trial.pk, trial.event_count, position
         row["version_number"] = submission.hypothesis.counted.version
         row["source"] = sent.sources[position] if sent.sources else None
-        row["assessment"], row["combined"] = orjson.dumps(submission.assessment).decode(), submission.combined
+        row["assessment"], row["combined"] = submission.assessment_json, submission.combined
         rows.append(row)
     notice = ReadFromFile(file=_cited(sent.original)) if sent.original else None
     event = new_event(trial, EventKind.RESULTS, by=user, notice=notice, results=rows, plan_hashes=batch.plan_hashes)
@@ -128,26 +158,6 @@ def _prepare(access: Access, user: User, sent: _Sent) -> PreparedResults:
     reports = _reports(trial, batch)
     counts, tally = _counts(trial, reports.values()), tallies.prepare_reports(trial, reports)
     return PreparedResults(access, sent, batch, event, counts, tally)
-
-
-def _views(trial: Trial, prepared: PreparedResults, event: EventView) -> Iterator[tuple[HypothesisView, ResultView]]:
-    batch, rows = prepared.batch, prepared.event.results
-    finals = {row["key"] for row in rows if row["look"] == FINAL}
-    finals |= {key for key, looks in batch.looks.items() if FINAL in looks}
-    for submission, row in zip(batch.submissions, rows, strict=True):
-        assert submission.hypothesis is not None and submission.assessment is not None
-        result = WholeResult(
-            id=result_id(trial.public_id, event.number, row["position"]),
-            event=event,
-            position=row["position"],
-            version=row["version_number"],
-            fields=submission.fields,
-            recorded=submission.assessment,
-            recorded_combined=submission.combined,
-            source=row["source"],
-            closed=not is_open(row["look"], has_final=row["key"] in finals, status=trial.status),
-        )
-        yield submission.hypothesis, result
 
 
 def _cited(original: Original) -> FileRef | UploadRef:
@@ -173,10 +183,11 @@ def _reports(trial: Trial, batch: Batch) -> dict[str, tallies.Report]:
     in_order = sorted(batch.submissions, key=lambda submission: look_order(submission.fields.look))
     for key, latest in {submission.fields.hypothesis: submission for submission in in_order}.items():
         hypothesis, look, earlier = latest.hypothesis, latest.fields.look, batch.looks.get(key, {})
-        assert hypothesis is not None and latest.assessment is not None
         is_latest = all(look_order(each) <= look_order(look) for each in earlier)
         if is_latest and is_open(look, has_final=False, status=status):
-            outcome = tallies.outcome_of(hypothesis, latest.fields, latest.assessment, status)
+            assessment = latest.assessment
+            assert hypothesis is not None and assessment is not None
+            outcome = tallies.outcome_of(hypothesis, latest.fields, assessment, status)
             reports[key] = tallies.Report(outcome, progress_of(earlier, retired=hypothesis.retired, status=status))
     return reports
 

@@ -2,6 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import batched
+from typing import cast
+
+import orjson
 
 from calculations import Assessment, Claim, Finding, InvalidInput, assess_many, check_units
 from registry import limits
@@ -18,6 +22,9 @@ from registry.records.views import entry_from, gather_hypotheses
 from registry.sealing.ahead import sound_rows
 from registry.sealing.result_basis import read_basis
 
+# An assessment takes four times the memory as dicts that it does as JSON, so a longer batch keeps only the JSON.
+_ASSESSED_AT_ONCE = 1_000
+
 
 @dataclass(slots=True)
 class Submission:
@@ -27,8 +34,19 @@ class Submission:
     faults: list[FieldError]  # wrong whatever the record's state
     conflicts: list[FieldError] = field(default_factory=list)
     hypothesis: HypothesisView | None = None  # without its results
-    assessment: Assessment | None = None
     combined: Combined | None = None
+    assessment_json: str | None = None  # as it is stored
+    _assessment: Assessment | None = None
+
+    @property
+    def assessment(self) -> Assessment | None:
+        if self._assessment or not self.assessment_json:
+            return self._assessment
+        return cast(Assessment, orjson.loads(self.assessment_json))
+
+    def set_assessment(self, assessment: Assessment, *, keep_parsed: bool) -> None:
+        self.assessment_json = orjson.dumps(assessment).decode()
+        self._assessment = assessment if keep_parsed else None
 
 
 @dataclass(frozen=True)
@@ -88,13 +106,14 @@ def read_batch(access: Access, rows: Sequence[object]) -> Batch:
             faults += faults_from(invalid.problems)
 
     linked = links.Linked()
-    answers = assess_many([(claim, finding) for _, claim, finding in assessable])
-    for (submission, _, _), answer in zip(assessable, answers, strict=True):
-        if isinstance(answer, InvalidInput):
-            submission.faults += faults_from(answer.problems)
-        else:
-            submission.assessment = answer
-            _pool(trial, submission, linked)
+    for some in batched(assessable, _ASSESSED_AT_ONCE, strict=False):
+        answers = assess_many([(claim, finding) for _, claim, finding in some])
+        for (submission, _, _), answer in zip(some, answers, strict=True):
+            if isinstance(answer, InvalidInput):
+                submission.faults += faults_from(answer.problems)
+            else:
+                submission.set_assessment(answer, keep_parsed=len(assessable) <= _ASSESSED_AT_ONCE)
+                _pool(trial, submission, linked)
     return Batch(submissions, basis.plan_hashes, basis.looks, linked)
 
 

@@ -8,7 +8,7 @@ from django.db import transaction
 
 from registry import permissions, policies
 from registry.actions.drafting import save_hypotheses
-from registry.actions.results import Original, PreparedResults, prepare_results, store_results
+from registry.actions.results import Original, PreparedResults, StoredResults, prepare_results, store_results
 from registry.actions.steps import begin
 from registry.actions.submissions import Submission, read_batch
 from registry.errors import Conflict, FieldError, Invalid
@@ -34,7 +34,7 @@ from registry.permissions import Access, Viewer, access_to
 from registry.plans.checks import Checker, check_size
 from registry.plans.drafts import read_draft
 from registry.queries import exports
-from registry.records.record import HypothesisView, Record, ResultView
+from registry.records.record import Record
 from registry.sealing.ahead import sound_record
 
 
@@ -105,7 +105,7 @@ def prepare_upload(
         return review, prepare_results(trial_id=trial_id, results=results, by=by, sources=sources, original=original)
 
 
-def store_upload(review: Review, prepared: PreparedResults) -> list[tuple[HypothesisView, ResultView]]:
+def store_upload(review: Review, prepared: PreparedResults) -> StoredResults:
     with _refused_by_row(review):
         return store_results(prepared)
 

@@ -235,7 +235,7 @@ def _compare_event(access: Access, event: LoggedEvent, row: Row, listed: tuple[s
 
 def _remade(
     event: LoggedEvent,
-    remake: Callable[..., dict[str, Document]],
+    remake: Callable[..., Iterator[tuple[str, Document]]],
     notice: Row | None,
     version: Row | None,
     hypotheses: list[Row],
@@ -245,7 +245,7 @@ def _remade(
 
     def pairs(names: Iterable[str], **rows: Any) -> Iterator[tuple[str, Document, Document | None]]:
         logged = {name: orjson.loads(event.documents[name]) for name in names if name in event.documents}
-        return ((name, part, logged.get(name)) for name, part in remake(logged=logged, **rows).items())
+        return ((name, part, logged.get(name)) for name, part in remake(logged=logged, **rows))
 
     if version or notice is not None:
         yield from pairs(("notice", "plan"), notice=notice, version=version, hypotheses=hypotheses)

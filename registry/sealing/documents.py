@@ -1,6 +1,6 @@
 """The parts that an event seals, made from its rows. Actions log them; the audit remakes them and compares."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from hashlib import sha256
 from typing import Any
@@ -130,15 +130,16 @@ def parts_of(
     results: Sequence[Row] = (),
     plan_hashes: Mapping[int, str] | None = None,
     logged: Mapping[str, Document] | None = None,
-) -> dict[str, Document]:
-    """All of one event's parts but the people.
+) -> Iterator[tuple[str, Document]]:
+    """All of one event's parts but the people, each with its name.
 
     `plan_hashes` gives each version's leaf hash by its number. A part that is in `logged` is made in its own format.
     """
-    parts, logged = {} if notice is None else {"notice": decimals(notice)}, logged or {}
+    logged, plan_hashes = logged or {}, plan_hashes or {}
+    if notice is not None:
+        yield "notice", decimals(notice)
     if version:
-        parts["plan"] = _plan(version, hypotheses, label, logged.get("plan"))
+        yield "plan", _plan(version, hypotheses, label, logged.get("plan"))
     for row in results:
-        name, plan_hash = f"result-{row['position']}", (plan_hashes or {}).get(row["version_number"], "")
-        parts[name] = _result(row, public_id, plan_hash, logged.get(name))
-    return parts
+        name = f"result-{row['position']}"
+        yield name, _result(row, public_id, plan_hashes.get(row["version_number"], ""), logged.get(name))

@@ -11,5 +11,5 @@ def write(record="T1", **parts):
         number=len(earlier),
         prev=earlier[-1].leaf_hash if earlier else None,
         kind="sealed",
-        parts=log.salt_parts(parts, {"signer": "user:1"}),
+        parts=log.salt_parts(parts.items(), {"signer": "user:1"}),
     )

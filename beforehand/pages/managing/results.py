@@ -129,7 +129,8 @@ def _commit(ctx: TeamContext, form: ResultForm, previewed: str) -> ResultView | 
     if (submission := _read(access, form)) is None or previews.token(access, hypothesis, submission) != previewed:
         return None
     try:
-        return submit_results(results=form.result, **ctx.acting)[0][1]
+        [(_, result)] = submit_results(results=form.result, **ctx.acting)
+        return result
     except Conflict as refusal:
         add_faults(form, refusal.faults)
         return None

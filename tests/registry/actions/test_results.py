@@ -139,3 +139,13 @@ def test_a_decision_follows_a_result(owner, sealed):
     f.report(sealed, owner)
     notices.record_decision(trial_id=sealed, fields=decision, by=owner)
     assert f.record(sealed).notices(Decided)[0][1].acted_on == ["H1"]
+
+
+def test_a_batch_that_is_assessed_in_parts_is_answered_with_what_was_stored(owner, monkeypatch):
+    monkeypatch.setattr("registry.actions.submissions._ASSESSED_AT_ONCE", 2)
+    keys = [f"H{number}" for number in range(5)]
+    trial = f.sealed(owner, *map(f.hypothesis, keys))
+    rows = [f.result(key, p=0.01 + place / 100, observed="as_predicted") for place, key in enumerate(keys)]
+    answered = [result for _, result in submit_results(trial_id=trial, results=rows, by=owner)]
+    assert [each.assessment["data"]["p"] for each in answered] == [0.01, 0.02, 0.03, 0.04, 0.05]
+    assert answered == [hypothesis.result for hypothesis in f.record(trial).hypotheses]
