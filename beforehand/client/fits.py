@@ -40,7 +40,9 @@ def read_fit(fit: Any) -> Fit:
         return _lifelines(fit)
     if library == "statsmodels" and hasattr(fit, "model") and hasattr(fit, "params"):
         return _statsmodels(fit)
-    raise _unsupported(f"A {type(fit).__name__} cannot be read. Give what statsmodels' fit() returns, or a Cox fitter.")
+    raise _unsupported(
+        f"This {type(fit).__name__} cannot be read. Give what statsmodels' fit() returns, or a Cox fitter."
+    )
 
 
 def _unsupported(detail: str) -> Refused:

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from typing import TypedDict
 
-from calculations.assessment import Event
+from calculations.assessment import Assessment, Event
 from calculations.errors import InvalidInput
 from calculations.inference.assessing import assess
 from calculations.inference.bounds import TARGET
@@ -35,6 +35,8 @@ class Foresight(TypedDict):
     before: float | None  # its probability under the prior alone
     prior_alone_passes: bool
     needed: Needed | None  # None if no result would do, or if it cannot be known yet
+    # The effect prior expects so different an effect that finding just the planned one would lower the probability.
+    planned_effect_counts_against: bool
 
 
 def threshold_for(claim: Claim) -> float:
@@ -72,7 +74,25 @@ def foresee(claim: Claim) -> Foresight:
         "before": chance_before(claim),
         "prior_alone_passes": prior_alone_passes(claim),
         "needed": _needed(claim, se),
+        "planned_effect_counts_against": planned_effect_counts_against(claim),
     }
+
+
+def planned_effect_counts_against(claim: Claim) -> bool:
+    se, size = design_se(claim), claim.planned_size
+    if not (se and size and claim.prior and claim.effect_prior) or claim.direction == "either":
+        return False
+    try:
+        exact = _assessed_at(claim, size, se)["exact"]
+    except InvalidInput, OverflowError:
+        return False  # a design whose results would not fit on its scale
+    return exact is not None and (exact["as_predicted"] or 0) < claim.prior
+
+
+def _assessed_at(claim: Claim, effect: float, se: float) -> Assessment:
+    reach = critical_value(0.95) * se
+    low, high = sorted(claim.natural(effect + end) for end in (-reach, reach))
+    return assess(claim, Finding(estimate=claim.natural(effect), ci=(low, high)))
 
 
 def _needed(claim: Claim, se: float | None) -> Needed | None:
@@ -87,9 +107,7 @@ def _needed(claim: Claim, se: float | None) -> Needed | None:
     step, null = se or 1.0, -(claim.margin_size or 0.0)
 
     def acts(z: float) -> bool:
-        effect, reach = null + z * step, critical_value(0.95) * step
-        low, high = sorted(judged.natural(effect + end) for end in (-reach, reach))
-        decision = assess(judged, Finding(estimate=judged.natural(effect), ci=(low, high)))["decision"]
+        decision = _assessed_at(judged, null + z * step, step)["decision"]
         return decision is not None and decision["verdict"] == "act"
 
     low, high = -_FARTHEST_Z if claim.margin else 0.0, _FARTHEST_Z

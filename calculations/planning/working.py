@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple, TypedDict
 
-from calculations.assessment import ComponentFields
+from calculations.assessment import Caveat, ComponentFields
 from calculations.errors import InvalidInput, Problem, invalid
 from calculations.inference.beliefs import natural_quantiles
 from calculations.inference.combining import carried_from, random_effects, usable_estimate
@@ -15,6 +15,7 @@ from calculations.inputs.estimates import Estimate
 from calculations.inputs.fields import Reader
 from calculations.inputs.finding import Finding
 from calculations.inputs.measures import usual_name
+from calculations.inputs.units import unit_caveats
 from calculations.numerics.mixtures import LogMixture
 from calculations.planning.outlook import success_at_power
 from calculations.planning.previews import USUAL_POWER, design_se
@@ -36,24 +37,33 @@ class Worth(TypedDict):
     share_of_trial: float | None  # of the planned trial's information; needs a planned effect or a margin
 
 
+class UnitsDoubt(Caveat):
+    """An earlier trial whose numbers look a hundred times off."""
+
+    trial: int  # its place in the working, from 0
+
+
 class Suggestion(TypedDict):
     """`prior`, `opposite_share` and `effect_prior` are rounded, and ready to be a hypothesis's fields."""
 
     start: float | None  # before the earlier trials; None, like `prior`, for non-inferiority and equivalence
     prior: float | None
-    # The rest are None without an earlier trial.
+    # These are None without an earlier trial.
     opposite_share: float | None
     effect_prior: list[ComponentFields] | None
     median: float | None  # on the natural scale; beside a `prior`, supposing the hypothesis true
     interval: list[float] | None  # central 90%
     tau: float | None  # the standard deviation between the trials, on the analysis scale
     worth: Worth | None
+    trials_disagree: bool  # all point one way, but differ so much that together they are weaker than any one
+    warnings: list[UnitsDoubt]
 
 
 class _Earlier(NamedTuple):
     estimate: Estimate
     weight: float
     patients: float | None
+    doubts: list[Caveat]
 
     @property
     def variance(self) -> float:
@@ -88,6 +98,8 @@ def suggest_prior(fields: Mapping[str, Any]) -> Suggestion:
         "interval": None,
         "tau": None,
         "worth": None,
+        "trials_disagree": False,
+        "warnings": [{**doubt, "trial": index} for index, each in enumerate(trials) for doubt in each.doubts],
     }
     if not trials:
         return suggestion
@@ -115,7 +127,14 @@ def suggest_prior(fields: Mapping[str, Any]) -> Suggestion:
         "interval": interval,
         "tau": tau,
         "worth": _worth(claim, trials, se),
+        "trials_disagree": tau > 0 and _is_weaker_than_each(claim, trials, value, se),
     }
+
+
+def _is_weaker_than_each(claim: Claim, trials: Sequence[_Earlier], value: float, se: float) -> bool:
+    side, margin = math.copysign(1, value) if claim.direction == "either" else claim.sign, claim.margin_size or 0
+    weakest = min((side * each.estimate.value + margin) / math.sqrt(each.variance) for each in trials)
+    return claim.design != "equivalence" and 0 < (side * value + margin) / se < weakest
 
 
 def _stated(prior: float) -> float:
@@ -203,4 +222,4 @@ def _read_trial(read: Reader, claim: Claim, item: object, pointer: str) -> _Earl
         read.problems += [Problem(pointer + each.pointer, each.message, each.code) for each in error.problems]
         return None
     counted = sum(arm.n for arm in finding.arms.counts) if finding.arms else None
-    return _Earlier(estimate, weight or 1, counted or patients)
+    return _Earlier(estimate, weight or 1, counted or patients, unit_caveats(claim, finding))

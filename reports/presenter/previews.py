@@ -24,7 +24,7 @@ def rehearsal(claim: Claim, concerns: str | None = None) -> list[Block]:
         return []
     voice, usual = Voice(concerns or "benefit"), outcomes[_PREVIEWED.index(USUAL_P)]
     rows = [
-        [Cell(str(p)), Cell(bound_figure(one)), Cell(headline(one, voice).figure), Cell(verdict_label(one))]
+        [Cell(f"p = {p}"), Cell(bound_figure(one)), Cell(headline(one, voice).figure), Cell(verdict_label(one))]
         for p, one in zip(_PREVIEWED, outcomes, strict=True)
     ]
     titles = ("Two-sided p", "p-value alone", "Whole result", "Decision")[: 4 if claim.costs else 3]
@@ -62,11 +62,11 @@ def effect_prior_sentence(claim: Claim) -> str:
         )
     else:
         formula = normals[0]
-    formula += (" on the log scale" if claim.scale == "ratio" else "") + (
-        ", truncated to the predicted side" if claim.is_truncated else ""
-    )
+    formula += {"ratio": " on the log scale", "proportion": " on the logit scale"}.get(claim.scale or "", "")
+    formula += ", truncated to the predicted side" if claim.is_truncated else ""
     summary = effect_prior_text(claim, with_level=True)
-    return f"The prior puts the effect at {summary}. It is {formula}."
+    opening = "The prior" if claim.prior is None else "If the hypothesis is true, the prior"
+    return f"{opening} puts the effect at {summary}. It is {formula}."
 
 
 def describe_effect_prior(claim: Claim, concerns: str | None = None, measure: str | None = None) -> list[Block]:

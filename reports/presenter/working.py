@@ -1,7 +1,7 @@
 """Where a prior came from, for its readers; and what it implies, for its authors before they seal."""
 
 from calculations import Claim, InvalidInput, foresee, suggest_prior
-from calculations.planning.foresight import prior_alone_passes
+from calculations.planning.foresight import planned_effect_counts_against, prior_alone_passes
 from calculations.planning.working import Suggestion
 from registry.inputs.hypothesis import HypothesisFields
 from reports.blocks import Block, Facts, Text
@@ -26,13 +26,17 @@ def _steps(fields: HypothesisFields, suggestion: Suggestion) -> list[str]:
     return list(filter(None, sentences))
 
 
+def _cautions(fields: HypothesisFields, suggestion: Suggestion) -> list[str]:
+    doubts = [words.units_sentence(doubt, fields.working or {}) for doubt in suggestion["warnings"]]
+    return [*doubts, words.TRIALS_DISAGREE] if suggestion["trials_disagree"] else doubts
+
+
 def outcome_of_working(fields: HypothesisFields) -> str:
     if not (suggestion := suggestion_of(fields)):
         return ""
     took_sizes = fields.effect_prior == suggestion["effect_prior"]
-    return " ".join(
-        [*_steps(fields, suggestion), words.choice_sentence(suggestion, fields.prior, took_sizes=took_sizes)]
-    )
+    choice = words.choice_sentence(suggestion, fields.prior, took_sizes=took_sizes)
+    return " ".join([*_steps(fields, suggestion), choice, *_cautions(fields, suggestion)])
 
 
 def working_blocks(fields: HypothesisFields) -> list[Block]:
@@ -50,11 +54,16 @@ def suggestion_blocks(fields: HypothesisFields) -> list[Block]:
     if not (suggestion := suggestion_of(fields)):
         return []
     first, *rest = _steps(fields, suggestion)
-    return [Text(first, "lead"), *([Text(" ".join(rest))] if rest else [])]
+    cautions = (Text(caution, "warning") for caution in _cautions(fields, suggestion))
+    return [*cautions, Text(first, "lead"), *([Text(" ".join(rest))] if rest else [])]
 
 
 def prior_alone_warnings(claim: Claim) -> list[str]:
     return [words.prior_alone_warning(claim)] if prior_alone_passes(claim) else []
+
+
+def planned_effect_warnings(claim: Claim) -> list[str]:
+    return [words.planned_effect_warning(claim)] if planned_effect_counts_against(claim) else []
 
 
 def implied_facts(claim: Claim) -> list[tuple[str, str]]:
@@ -71,6 +80,6 @@ def implied_facts(claim: Claim) -> list[tuple[str, str]]:
 
 def implied_blocks(claim: Claim) -> list[Block]:
     return [
-        *(Text(warning, "warning") for warning in prior_alone_warnings(claim)),
+        *(Text(warning, "warning") for warning in prior_alone_warnings(claim) + planned_effect_warnings(claim)),
         *(Text(text, lead=f"{label}:") for label, text in implied_facts(claim)),
     ]

@@ -89,7 +89,7 @@ def _just_passing(claim: Claim, result: JustPassing | None) -> list[Block]:
         f"{seen} would put the probability of {event} at {numbers.percent(probability)}, {_SIZES[result['sizes']]}."
     ]
     if bound is not None:
-        sentences.append(f"Ruberg’s bound, which is about that p-value alone, is {numbers.at_most(bound)}.")
+        sentences.append(f"From that p-value alone, Ruberg’s bound is {numbers.at_most(bound)}.")
     if result["verdict"]:
         sentences.append(f"At your costs, the verdict would be “{VERDICTS[result['verdict']]}”.")
     return [Text(" ".join(sentences), "lead")]

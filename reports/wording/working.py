@@ -4,11 +4,16 @@ from collections.abc import Mapping, Sequence
 
 from calculations import Claim
 from calculations.planning.foresight import Foresight, Needed, chance_before, event_of, threshold_for
-from calculations.planning.working import Suggestion, Worth
+from calculations.planning.trial import null_name
+from calculations.planning.working import LEAST_SUGGESTED, MOST_SUGGESTED, Suggestion, UnitsDoubt, Worth
 from registry.inputs.working import BaseRate, EarlierTrial, Working
 from reports.wording import numbers
-from reports.wording.terms import isolated, listed
+from reports.wording.terms import capitalised, isolated, listed
 
+TRIALS_DISAGREE = (
+    "Every earlier trial favours the hypothesis, but they disagree on the size of the effect. So together they count "
+    "as weaker evidence than any one alone, and the figure may be too cautious."
+)
 _EVENTS = {
     "as_predicted": "the hypothesis",
     "worthwhile": "a worthwhile effect",
@@ -63,7 +68,12 @@ def steps_sentence(suggestion: Suggestion, working: Working) -> str:
         return begun.strip() or f"With no earlier trial, the probability stays at {numbers.stated_percent(prior)}."
     subject = "The earlier trial takes" if trials == 1 else f"The {trials} earlier trials take"
     moved = f"from {numbers.stated_percent(start)} to {numbers.stated_percent(prior)}"
-    return f"{begun}{subject} the probability {moved}."
+    end = {LEAST_SUGGESTED: "lowest", MOST_SUGGESTED: "highest"}.get(prior)
+    return f"{begun}{subject} the probability {moved}{f', the {end} that other trials can give' if end else ''}."
+
+
+def units_sentence(doubt: UnitsDoubt, working: Working) -> str:
+    return f"{isolated(working['trials'][doubt['trial']]['name'])}: {doubt['message']}"
 
 
 def range_sentence(suggestion: Suggestion) -> str:
@@ -119,15 +129,31 @@ def success_sentence(claim: Claim, foresight: Foresight) -> str:
 def needed_sentence(claim: Claim, foresight: Foresight, needed: Needed) -> str:
     limits = []
     if (estimate := needed["estimate"]) is not None:
-        side = {"lower": "or lower", "higher": "or higher", "either": "or as far the other way"}[claim.direction]
-        limits.append(f"an estimate of about {numbers.number(estimate)} {side}")
+        limit = f"about {_effect(claim, estimate)}"
+        if claim.direction == "either":
+            limits.append(f"an estimate at least as far from {null_name(claim)} as {limit}, on either side")
+        else:
+            limits.append(f"an estimate of {limit} or {claim.direction}")
     if needed["p"] is not None:
         limits.append(f"two-sided p of about {numbers.number(needed['p'], 2)} or less")
     result = ", which is ".join(limits) or "any result on the predicted side"
     event, level = _EVENTS[foresight["event"]], numbers.stated_percent(foresight["threshold"])
     if foresight["prior_alone_passes"]:
-        return f"Only {result}: the least that counts as support from the data."
-    return f"{result[0].upper()}{result[1:]}. That would put the probability of {event} above {level}."
+        return f"{capitalised(result)}. The prior is above {level} already, but a weaker result would not support it."
+    return f"{capitalised(result)}. That would put the probability of {event} above {level}."
+
+
+def _effect(claim: Claim, value: float) -> str:
+    return numbers.share(value) if claim.scale == "proportion" else numbers.number(value)
+
+
+def planned_effect_warning(claim: Claim) -> str:
+    assert claim.planned_effect is not None
+    return (
+        f"Your prior on the effect expects far more than the planned {_effect(claim, claim.planned_effect)}. A trial "
+        "that found just that would count against the hypothesis. Check the sizes that you expect, and the "
+        "weight of any earlier trial."
+    )
 
 
 def threshold_sentence(threshold: float) -> str:

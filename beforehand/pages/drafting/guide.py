@@ -46,6 +46,15 @@ def _option(rate: Rate) -> tuple[str, str]:
     )
 
 
+def _sizes_field(*, has_opposite: bool) -> forms.Field:
+    sets = ", and sets the chance of the opposite" if has_opposite else ""
+    options = {
+        "take": ("Yes", f"It becomes your prior on the size of the effect{sets}."),
+        "leave": ("No", "Your result will be read without it."),
+    }
+    return radios("Take the earlier trials’ range of effects too?", options, required=True)
+
+
 class GuideForm(ConsequenceQuestions, BeliefForm):
     before_preview = "Choose where to start, and you will see here what the prior implies for your trial."
 
@@ -60,25 +69,19 @@ class GuideForm(ConsequenceQuestions, BeliefForm):
         "Leave it empty to accept the figure above. The record will show both.",
         widget=NumberInput(unit="%"),
     )
-    sizes = radios(
-        "Take the earlier trials’ range of effects too?",
-        {
-            "take": ("Yes", "It becomes your prior on the size of the effect, and sets the chance of the opposite."),
-            "leave": ("No", "Your result will be read without it."),
-        },
-        required=True,
-    )
     justification = justification_field()
 
     def adapt(self) -> None:
         plan = self.hypothesis
         self.last_suggestion = suggestion_of(plan)
+        self.asks_about_units = False
         self.rates = base_rates()
         self.cited: dict[str, BaseRate] = {rate["id"]: rate["base_rate"] for rate in self.rates}
         options = {rate["id"]: _option(rate) for rate in self.rates}
         if (stored := (plan.working or {}).get("base_rate")) and stored not in self.cited.values():
             self.cited[_KEPT], options[_KEPT] = stored, ("The rate that you chose before", base_rate_text(stored))
         self.fields["base_rate"] = radios("Which trials are most like it?", options | {"": ("None of these", "")})
+        self.fields["sizes"] = _sizes_field(has_opposite=plan.design == "superiority" and plan.direction != "either")
         for row in _ROWS:
             self.fields |= {f"{name}_{row}": field for name, field in row_fields(str(plan.scale)).items()}
         if plan.design != "superiority":
@@ -130,11 +133,24 @@ class GuideForm(ConsequenceQuestions, BeliefForm):
         except InvalidInput as invalid:
             add_faults(self, faults_from(invalid.problems), self.pointers)
             return
+        if working and suggestion and "preview" not in self.posted:
+            self._ask_about_units(working, suggestion)
         values = {"working": working, **self._accepted(suggestion or None)}
         kept = {name: value for name, value in self.change.items() if name not in values}
         self.change = kept | {name: value for name, value in values.items() if value != self.stored[name]}
         if not self.posted.keys() & {"preview", "leave"}:
             self._ask_for_the_rest()
+
+    def _ask_about_units(self, working: Fields, suggestion: Suggestion) -> None:
+        """Numbers that are stored already are not asked about again."""
+        stored = [(each.get("estimate"), each.get("ci")) for each in (self.hypothesis.working or {}).get("trials", [])]
+        for doubt in suggestion["warnings"]:
+            trial = working["trials"][doubt["trial"]]
+            if (trial["estimate"], trial["ci"]) not in stored:
+                self.asks_about_units = True
+                if not self.posted.get("units_confirmed"):
+                    message = f"{doubt['message']} If the numbers are right, tick the box below the trials."
+                    self.add_error(self.pointers[f"/working/trials/{doubt['trial']}/estimate"], message)
 
     def _working(self) -> Fields | None:
         trials: list[Fields] = []
@@ -184,11 +200,13 @@ class GuideForm(ConsequenceQuestions, BeliefForm):
         by_phase = defaultdict(list)
         for rate in self.rates:
             by_phase[rate["phase"]].append(rate["base_rate"]["rate"])
+        # The base rates are of trials that looked for a benefit.
+        has_like_rates = claim.prior and self.hypothesis.concerns != "harm"
         lead = [Text(f"With a prior of {numbers.stated_percent(claim.prior)}", "lead")] if claim.prior else []
         return [
             *lead,
             *implied_blocks(claim),
-            *([Text(rates_sentence(by_phase), "note")] if claim.prior else []),
+            *([Text(rates_sentence(by_phase), "note")] if has_like_rates else []),
             *_chart_alone(describe_effect_prior(claim, self.hypothesis.concerns, measure_of(self.hypothesis))),
         ]
 

@@ -86,8 +86,8 @@ class EffectForm(BeliefForm):
     before_preview = "Describe the effect, and your belief will be drawn here with the chances that it implies."
 
     prior = Percent(
-        "How likely is it that there is an effect at all?",
-        "This is your prior, and below you describe the effect supposing that there is one. Or clear it, and describe "
+        "How likely is the hypothesis to be true?",
+        "This is your prior, and below you describe the effect supposing that it is true. Or clear it, and describe "
         "every effect that you think possible, in both directions.",
     )
     worthwhile = Effect("Smallest worthwhile effect (optional)")
@@ -111,7 +111,8 @@ class EffectForm(BeliefForm):
         return shown(self.fields["worthwhile"], self.hypothesis.benchmark)
 
     def preview(self, claim: Claim) -> list[Block]:
-        return describe_effect_prior(claim, self.hypothesis.concerns, measure_of(self.hypothesis))
+        described = describe_effect_prior(claim, self.hypothesis.concerns, measure_of(self.hypothesis))
+        return [*implied_blocks(claim), *described] if described and self.hypothesis.direction else described
 
 
 class QuantilesForm(EffectForm):

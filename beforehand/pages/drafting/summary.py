@@ -9,7 +9,7 @@ from calculations import Claim, InvalidInput
 from registry.inputs.hypothesis import HypothesisFields
 from registry.plans.amendment_diff import pending_changes
 from reports.presenter.previews import costs_before, effect_prior_sentence
-from reports.presenter.working import implied_facts, outcome_of_working, prior_alone_warnings
+from reports.presenter.working import implied_facts, outcome_of_working, planned_effect_warnings, prior_alone_warnings
 from reports.wording.field_labels import FIELD_NAMES, WordedChange, plan_facts, word_change
 
 MOST_EXPLAINED = 50  # past this many, the numbers stand without a sentence each
@@ -78,12 +78,14 @@ def _foresee(fields: HypothesisFields, claim: Claim | None, facts: _FactsBySecti
 
 
 def warnings(ctx: PlanContext, keys: list[str]) -> Iterator[tuple[str, str, str]]:
-    """For each prior that would pass with no trial at all: its key, where to change it, and why."""
+    """For each prior that deserves a second look: its key, where to change it, and why."""
     for key in keys:
         fields = ctx.hypothesis(key)
         if not fields.retired and (claim := _claim_of(fields)):
             for warning in prior_alone_warnings(claim):
                 yield key, ctx.url_of(key, "prior/" if claim.prior else "effect/"), warning
+            for warning in planned_effect_warnings(claim):
+                yield key, ctx.url_of(key, "effect/"), warning
 
 
 def changes(ctx: PlanContext) -> list[tuple[str, str, list[WordedChange]]]:

@@ -28,7 +28,9 @@ def test_the_cheapest_design_stands_beside_the_conventional_one(client):
 
 def test_a_result_at_alpha_has_its_probability_and_its_bound(client):
     text = said(client.get("/planner/"))
-    assert re.search(r"predicted effect at 63\.1%[^.]*\. Ruberg’s bound, [^.]* p-value alone, is at most 51\.3%", text)
+    assert re.search(
+        r"predicted effect at 63\.1%[^.]*\. From that p-value alone, Ruberg’s bound is at most 51\.3%", text
+    )
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from calculations.planning.previews import design_se
 
 CLAIM = {"scale": "ratio", "direction": "lower", "planned_effect": 0.75}
 MARGIN = {"scale": "ratio", "direction": "lower", "design": "non_inferiority", "margin": 1.3}
+DIFFERENCE = {"scale": "difference", "direction": "lower"}
 PHASE_2 = {"estimate": 0.68, "ci": [0.47, 0.98], "weight": 0.5}
 SE = math.log(0.98 / 0.47) / (2 * norm.ppf(0.975))
 
@@ -122,3 +123,33 @@ def test_the_chance_of_success_is_the_planners():
 )
 def test_a_prior_that_passes_alone_is_noticed(fields, passes):
     assert foresee(Claim.from_fields(fields))["prior_alone_passes"] is passes
+
+
+@pytest.mark.parametrize(
+    ("claim", "trial", "code"),
+    [
+        (CLAIM, {"estimate": 68, "ci": [47, 98]}, "ratio_looks_per_cent"),
+        (DIFFERENCE | {"planned_effect": -0.1}, {"estimate": -15, "ci": [-30, 0]}, "units_look_different"),
+        (DIFFERENCE | {"planned_effect": -10}, {"estimate": -0.15, "ci": [-0.3, 0]}, "units_look_different"),
+    ],
+)
+def test_an_earlier_trial_that_looks_a_hundred_times_off_is_named(claim, trial, code):
+    size = claim["planned_effect"]
+    sound = {"estimate": size, "ci": sorted([size / 2, size * 1.5]), "weight": 1}
+    warnings = suggest(sound, trial | {"weight": 1}, claim=claim)["warnings"]
+    assert [(each["trial"], each["code"]) for each in warnings] == [(1, code)]
+
+
+def test_two_clear_benefits_that_pool_to_less_than_either_are_noticed():
+    large, small = ({"estimate": at, "ci": [at * 0.9, at / 0.9], "weight": 1} for at in (0.5, 0.8))
+    both = suggest(large, small)
+    assert both["prior"] < 0.6 < min(suggest(large)["prior"], suggest(small)["prior"])
+    assert both["trials_disagree"]
+    harm = {"estimate": 1.2, "ci": [1, 1.44], "weight": 1}
+    assert not any(suggest(*trials)["trials_disagree"] for trials in ([small], [small, small], [large, harm]))
+
+
+@pytest.mark.parametrize(("expected", "counts_against"), [(0.3, True), (0.7, False), (0.98, False)])
+def test_a_prior_under_which_the_planned_effect_would_be_bad_news_is_noticed(expected, counts_against):
+    claim = Claim.from_fields(CLAIM | {"prior": 0.6, "effect_prior": [{"mean": math.log(expected), "sd": 0.09}]})
+    assert foresee(claim)["planned_effect_counts_against"] is counts_against

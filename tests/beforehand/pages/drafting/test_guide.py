@@ -87,6 +87,42 @@ def test_a_fault_is_shown_on_its_field_and_nothing_is_saved(owner, trial_id, typ
     assert stored(trial_id, owner).working is None
 
 
+def test_a_ratio_that_looks_like_per_cent_is_saved_only_once_it_is_confirmed(owner, trial_id):
+    page = drafting(owner, trial_id, GUIDE)
+    typed = PHASE_2 | {"start": "40", "estimate_0": "68", "low_0": "47", "high_0": "98"}
+    assert "give 0.68" in page.preview(**typed).text
+    asked = page.send(**typed)
+    assert (faults(asked), stored(trial_id, owner).working) == ({"estimate_0"}, None)
+    assert "give 0.68" in asked.send(units_confirmed="on").text
+    assert drafting(owner, trial_id, GUIDE).send(weight_0="25").path.endswith("/check/")
+
+
+def test_the_guide_says_why_a_figure_is_surprising(owner, trial_id):
+    page = drafting(owner, trial_id, GUIDE)
+    huge = PHASE_2 | {"start": "40", "estimate_0": "0.3", "low_0": "0.25", "high_0": "0.36", "weight_0": "100"}
+    modest = {"name_1": "Another", "estimate_1": "0.8", "low_1": "0.72", "high_1": "0.89", "weight_1": "100"}
+    assert "weaker evidence than any one alone" in page.preview(**huge, **modest).text
+    check = page.send(**huge)
+    assert "to 99%, the highest that" in check.text
+    assert [url.split("/")[-2] for _, url, _ in check.response.context["warnings"]] == ["prior", "effect"]
+
+
+@pytest.mark.parametrize("concerns", ["benefit", "harm"])
+def test_only_a_benefit_is_set_beside_the_base_rates(owner, concerns):
+    trial_id = factories.draft(owner, hypothesis(**CLAIM, concerns=concerns))
+    preview = drafting(owner, trial_id, GUIDE).preview(start="40")
+    assert ("with the base rates" in preview.text) is (concerns == "benefit")
+
+
+def test_quantiles_show_their_chance_of_success_and_suppose_the_hypothesis_true(owner):
+    trial_id = factories.draft(owner, hypothesis(**CLAIM, prior=0.4))
+    page = drafting(owner, trial_id, "hypotheses/H1/effect/")
+    assert "How likely is the hypothesis to be true?" in page.text  # any effect at all has 52%
+    preview = page.preview(low="0.64", middle="0.75", high="0.879")
+    assert "Chance of success: 30.4%" in preview.text
+    assert "If the hypothesis is true, the prior puts the effect at 0.75" in preview.text
+
+
 def test_a_colleagues_working_is_not_replaced_in_passing(owner, trial_id):
     page = drafting(owner, trial_id, GUIDE)
     drafting(owner, trial_id, GUIDE).send(start="20")
