@@ -161,7 +161,7 @@ def operation(
                 check_may_write(view.viewer)
                 return handler(view, request, **kwargs)
 
-            def finish(response: HttpResponse) -> HttpResponse:
+            def finish(response: HttpResponseBase) -> HttpResponseBase:
                 return show(view, response.status_code) if show and isinstance(response, Unfinished) else response
 
             # Read now, so that a long body is parsed before any lock is taken.

@@ -3,12 +3,11 @@
 import codecs
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from io import BytesIO
 from itertools import batched, islice
 from typing import IO, Any
 
 import orjson
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 from rest_framework.parsers import BaseParser
 
 from registry import limits
@@ -17,6 +16,7 @@ from reports.exports.record_json import to_bytes
 
 # Parsed, "[{},{},…]" takes thirty times its size in memory. Real documents spend ten bytes or more on a value.
 MOST_VALUES = limits.REQUEST_BYTES // 10
+MOST_ITEMS_HELD = 1_000
 # What SAS and older Java clients write, and declare, in a session that is not in UTF-8.
 _WESTERN = ("iso8859-1", "iso8859-15", "cp1252")
 
@@ -80,14 +80,17 @@ def answer(data: object, status: int = 200) -> HttpResponse:
     return HttpResponse(body, status=status, content_type="application/json")
 
 
-def json_list(items: Iterable[object]) -> bytes:
-    """Only a few items are made at a time. As dicts, a large batch's would take several times the room."""
-    written = BytesIO()
-    written.write(b"[")
+def answer_list(items: Iterable[object], count: int, status: int) -> HttpResponseBase:
+    """A long list is sent as it is made, since the largest batch's takes 33 MB."""
+    kind = StreamingHttpResponse if count > MOST_ITEMS_HELD else HttpResponse
+    return kind(_list_chunks(items), status=status, content_type="application/json")
+
+
+def _list_chunks(items: Iterable[object]) -> Iterator[bytes]:
+    yield b"["
     for index, some in enumerate(batched(items, 100, strict=False)):
-        written.write((b"," if index else b"") + to_bytes(some)[1:-1])
-    written.write(b"]")
-    return written.getvalue()
+        yield (b"," if index else b"") + to_bytes(some)[1:-1]
+    yield b"]"
 
 
 def no_content() -> HttpResponse:

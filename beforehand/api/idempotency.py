@@ -6,16 +6,19 @@ index (on SQLite, on the write lock) and then finds the answer. A refusal stores
 
 import hashlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from compression import zstd
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from io import BytesIO
+from itertools import chain
+from typing import TYPE_CHECKING, Any, cast
 
 import orjson
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from django.db import connection, transaction
-from django.http import HttpResponse, QueryDict
+from django.http import HttpResponse, HttpResponseBase, QueryDict, StreamingHttpResponse
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from rest_framework.request import Request
@@ -31,6 +34,7 @@ LONGEST_KEY = 255
 REHEARSED = "A dry run: what would have been created."
 
 _NONCE_BYTES = 12
+_BYTES_A_WRITE = 2**18
 _CLAIM = """
     INSERT INTO accounts_idempotencyrecord (key_digest, user_id, request_digest, ciphertext, expires_at)
     VALUES (%s, %s, %s, %s, %s)
@@ -46,7 +50,7 @@ class Unfinished(HttpResponse):
     """
 
 
-def dry_run(write: Callable[[], HttpResponse]) -> HttpResponse:
+def dry_run(write: Callable[[], HttpResponseBase]) -> HttpResponseBase:
     with transaction.atomic():
         response = write()
         transaction.set_rollback(True)
@@ -66,8 +70,11 @@ def key_of(request: Request) -> str | None:
 
 
 def write_once(
-    view: ApiView, key: str, write: Callable[[], HttpResponse], finish: Callable[[HttpResponse], HttpResponse]
-) -> HttpResponse:
+    view: ApiView,
+    key: str,
+    write: Callable[[], HttpResponseBase],
+    finish: Callable[[HttpResponseBase], HttpResponseBase],
+) -> HttpResponseBase:
     """`finish` gives an `Unfinished` answer its body, once the write is committed."""
     user = view.viewer.user
     # Someone without an account writes through a private link, which is in the path.
@@ -101,19 +108,29 @@ def write_once(
     return response
 
 
-def _encrypted(view: ApiView, response: HttpResponse, cipher: AESGCM) -> bytes:
+def _encrypted(view: ApiView, response: HttpResponseBase, cipher: AESGCM) -> bytes:
     head = {
         "status": response.status_code,
         "headers": dict(response.headers),
         "trial": view.trial_id,
         "standing": view.standing(view.trial_id),
         "unfinished": isinstance(response, Unfinished),
+        "streaming": response.streaming,
     }
-    nonce = os.urandom(_NONCE_BYTES)
     # A batch's answer can be 30 MB of much the same words, and is copied several times on its way to the database.
     packer = zstd.ZstdCompressor(level=1)
-    packed = packer.compress(orjson.dumps(head) + b"\n") + packer.compress(response.content) + packer.flush()
+    chunks = chain([orjson.dumps(head) + b"\n"], cast(Iterable[bytes], response))
+    packed = b"".join([*map(packer.compress, chunks), packer.flush()])
+    if isinstance(response, StreamingHttpResponse):  # whose content has just been used up
+        response.streaming_content = _unpacked(packed)[1]
+    nonce = os.urandom(_NONCE_BYTES)
     return nonce + cipher.encrypt(nonce, packed, None)
+
+
+def _unpacked(packed: bytes) -> tuple[Any, Iterator[bytes]]:
+    """An answer's head, and its body a piece at a time."""
+    stream = BytesIO(packed) if packed.startswith(b"{") else zstd.open(BytesIO(packed))  # 0.1.0's are plain
+    return orjson.loads(stream.readline()), iter(partial(stream.read, _BYTES_A_WRITE), b"")
 
 
 def _claim(key_digest: str, user_id: int | None, request_digest: str) -> bool:
@@ -124,7 +141,7 @@ def _claim(key_digest: str, user_id: int | None, request_digest: str) -> bool:
         return bool(cursor.rowcount)
 
 
-def _replay(view: ApiView, stored: IdempotencyRecord | None, request_digest: str, cipher: AESGCM) -> HttpResponse:
+def _replay(view: ApiView, stored: IdempotencyRecord | None, request_digest: str, cipher: AESGCM) -> HttpResponseBase:
     if stored is None or stored.request_digest != request_digest:
         raise Conflict(
             "This Idempotency-Key was used for a different request. Give each request a key of its own.",
@@ -137,11 +154,10 @@ def _replay(view: ApiView, stored: IdempotencyRecord | None, request_digest: str
         raise Conflict(
             "This request was carried out, but its answer can no longer be read.", code="already_done"
         ) from None
-    line, _, body = (plain if plain.startswith(b"{") else zstd.decompress(plain)).partition(b"\n")  # 0.1.0's are plain
-    head = orjson.loads(line)
+    head, body = _unpacked(plain)
     if not set(head["standing"]) <= set(view.standing(head["trial"])):
         raise Forbidden("This request was carried out, but you may no longer see its answer.", code="already_done")
-    kind = Unfinished if head.get("unfinished") else HttpResponse
+    kind = Unfinished if head.get("unfinished") else StreamingHttpResponse if head.get("streaming") else HttpResponse
     return kind(body, status=head["status"], headers=head["headers"])
 
 

@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import os
+import sys
 
 from django.db import connection
 
@@ -20,7 +21,7 @@ _MALLOC = {
     # Setting that alone would have the heap shrink and grow again at every small request.
     "MALLOC_TRIM_THRESHOLD_": 2 * LARGE_BYTES,
 }
-_malloc_trim = getattr(ctypes.CDLL(None), "malloc_trim", None)
+_malloc_trim = getattr(ctypes.CDLL(None), "malloc_trim", None) if sys.platform == "linux" else None
 
 
 def set_up_allocator() -> None:

@@ -2,13 +2,13 @@ from collections.abc import Callable, Iterable
 from typing import Any
 from urllib.parse import quote
 
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from pydantic import BaseModel, Field
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 
 from beforehand.api.base import ApiView, operation
-from beforehand.api.bodies import answer, json_list
+from beforehand.api.bodies import answer_list
 from beforehand.api.paging import Query
 from beforehand.api.records import shapes
 from registry.actions import uploads
@@ -50,7 +50,7 @@ class ResultsUpload(ApiView):
         rate="import",
         prepare=prepare,
     )
-    def post(self, request: Request, trial_id: str) -> HttpResponse:
+    def post(self, request: Request, trial_id: str) -> HttpResponseBase:
         """Stores every row or none, with the cells that were used and the file's digest. The file stays private to you.
 
         Columns named like a result's fields need no mapping. Where a row's hypothesis, scale, sign or sides are in
@@ -59,8 +59,7 @@ class ResultsUpload(ApiView):
         """
         review, prepared = self.prepared()
         stored = uploads.store_upload(review, prepared)
-        del prepared  # its rows need not be held beside the answer
-        return _created((result_json(result, hypothesis) for hypothesis, result in stored), review)
+        return _created((result_json(result, hypothesis) for hypothesis, result in stored), len(stored), review)
 
 
 class HypothesesUpload(ApiView):
@@ -79,11 +78,11 @@ class HypothesesUpload(ApiView):
         rate="import",
         prepare=prepare,
     )
-    def post(self, request: Request, trial_id: str) -> HttpResponse:
+    def post(self, request: Request, trial_id: str) -> HttpResponseBase:
         """Adds each row to the draft, or to a sealed trial's next amendment. A known key changes that hypothesis."""
         store = self.prepared()
         review, saved = store()
-        return _created([fields.as_dict() for fields in saved], review)
+        return _created([fields.as_dict() for fields in saved], len(saved), review)
 
 
 class ResultsTemplate(ApiView):
@@ -121,8 +120,8 @@ def _read_form(request: Request) -> tuple[bytes, TableMapping]:
     return parts["file"].read(), read_mapping(mapping)
 
 
-def _created(rows: Iterable[object], review: uploads.Review) -> HttpResponse:
-    response = answer(json_list(rows), 201)
+def _created(rows: Iterable[object], count: int, review: uploads.Review) -> HttpResponseBase:
+    response = answer_list(rows, count, 201)
     unused: dict[str, list] = {"Ignored-Columns": review.table.ignored, "Rows-Left-Out": review.left_out}
     for header, items in unused.items():
         if listed := ", ".join(quote(str(item)[:100]) for item in items):

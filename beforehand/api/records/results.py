@@ -1,8 +1,8 @@
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from rest_framework.request import Request
 
 from beforehand.api.base import ApiView, operation
-from beforehand.api.bodies import answer, json_list
+from beforehand.api.bodies import answer, answer_list
 from beforehand.api.paging import Page, PageQuery, page_of
 from beforehand.api.records import examples, shapes
 from beforehand.api.records.conditions import if_unchanged
@@ -31,9 +31,9 @@ class Results(ApiView):
         conditional=True,
         prepare=prepare,
     )
-    def post(self, request: Request, trial_id: str) -> HttpResponse:
+    def post(self, request: Request, trial_id: str) -> HttpResponseBase:
         """One result or a list, all or nothing. The answer has the same shape, with each result's assessment."""
         with if_unchanged(self):
             stored = store_results(self.prepared())
         shown = (result_json(result, hypothesis) for hypothesis, result in stored)
-        return answer(json_list(shown) if isinstance(request.data, list) else next(shown), 201)
+        return answer_list(shown, len(stored), 201) if isinstance(request.data, list) else answer(next(shown), 201)

@@ -50,7 +50,7 @@ class Api:
             response = Client().generic(method.upper(), address, content, "application/json", headers=headers)
         assert response.status_code == status if status else response.status_code < 400, response.content
         if response.get("Content-Type", "").endswith("json"):
-            response.data = orjson.loads(response.content)
+            response.data = orjson.loads(response.getvalue())
             route = re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", resolve(response.request["PATH_INFO"]).route)
             validator(f"/{route}", method, response.status_code).validate(response.data)
         return response

@@ -25,6 +25,18 @@ def test_a_repeat_gets_the_first_answer_even_with_a_new_token_and_its_fields_reo
     assert Trial.objects.count() == 1
 
 
+def test_a_long_answer_is_streamed_whole_in_a_dry_run_the_first_time_and_when_repeated(api, owner, monkeypatch):
+    monkeypatch.setattr("beforehand.api.bodies.MOST_ITEMS_HELD", 1)
+    monkeypatch.setattr("beforehand.api.idempotency._BYTES_A_WRITE", 100)
+    trial = factories.sealed(owner, factories.hypothesis(), factories.hypothesis("H2"))
+    path, rows = f"trials/{trial}/results/", [factories.result(), factories.result("H2")]
+    rehearsed = api.post(f"{path}?dry_run=true", rows, status=200)
+    first, again = (api.post(path, rows, status=201, Idempotency_Key="one") for _ in range(2))
+    assert rehearsed.streaming and first.streaming and again.streaming
+    assert first.data == again.data == api.every(path)
+    assert [row["assessment"] for row in rehearsed.data] == [row["assessment"] for row in first.data]
+
+
 def test_a_key_cannot_serve_another_body_route_or_scope(api, api_for, owner, sealed):
     api.post(f"trials/{sealed}/results/", result(), Idempotency_Key="k")
     api.post(f"trials/{sealed}/results/", result(look="final"), Idempotency_Key="k", status=409)
