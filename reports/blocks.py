@@ -68,6 +68,10 @@ class Cell:
     key: str = ""
     chart: Chart | None = None  # drawn above the text
 
+    @property
+    def is_lead_alone(self) -> bool:
+        return bool(self.lead) and not (self.text or self.note or self.key or self.chart)
+
 
 @dataclass(frozen=True)
 class Column:

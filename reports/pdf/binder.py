@@ -10,7 +10,8 @@ keeps every object until the end, which takes a report of 1,000 hypotheses from 
 import hashlib
 import io
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -19,6 +20,8 @@ import pydyf
 # The objects that all parts share.
 _CATALOG, _PAGES, _STRUCTURE, _DOCUMENT, _INFO = range(1, 6)
 _FROM_FIRST_PART = ("AF", "Lang", "MarkInfo", "Metadata", "OutputIntents", "ViewerPreferences")
+# Keys into the tree of tags, and the ids of table headers, must be unique in the whole document.
+_UNIQUE = frozenset(("StructParent", "StructParents", "ID", "Headers"))
 _OBJECTS_A_STREAM = 400
 
 
@@ -33,6 +36,11 @@ class Place(NamedTuple):
 
 def _reference(number: int) -> bytes:
     return b"%d 0 R" % number
+
+
+@lru_cache(maxsize=256)
+def _key(key: str | bytes) -> bytes:
+    return key.encode("ascii") if isinstance(key, str) else key
 
 
 def _array(items: Iterable[bytes]) -> bytes:
@@ -57,32 +65,37 @@ class _Part:
 
     def copy(self, value: Any) -> bytes:
         if isinstance(value, bytes):
-            if value.endswith(b" 0 R") and value not in self.references:
-                number = next(self.numbers)
-                self.references[value] = _reference(number)
-                self.waiting.append((number, self.find(value)))
-            return self.references.get(value, value)
-        if isinstance(value, str):
-            return value.encode("ascii")
+            return self.references.get(value) or (self._renumber(value) if value.endswith(b" 0 R") else value)
+        if isinstance(value, (str, int)):
+            return str(value).encode("ascii")
         if isinstance(value, dict):
-            return b"<<%b>>" % b"".join(
-                [b"/%b %b" % (self.copy(key), self.entry(key, item)) for key, item in value.items()]
-            )
+            return b"<<%b>>" % self.entries(value)
         if isinstance(value, list):
-            return _array([self.copy(item) for item in value])
-        if isinstance(value, pydyf.Stream):
-            value.extra = {key: self.copy(item) for key, item in value.extra.items()}
+            return _array(map(self.copy, value))
         return value.data if isinstance(value, pydyf.Object) else pydyf.Array([value]).data[1:-1]
 
-    def entry(self, key: str, value: Any) -> bytes:
-        # Keys into the tree of tags, and the ids of table headers, must be unique in the whole document.
-        if key in ("StructParent", "StructParents"):
-            return b"%d" % (value + self.first_key)
+    def _renumber(self, reference: bytes) -> bytes:
+        number = next(self.numbers)
+        self.waiting.append((number, self.find(reference)))
+        return self.references.setdefault(reference, _reference(number))
+
+    def entries(self, dictionary: Mapping[str, Any]) -> bytes:
+        return b"".join(
+            [
+                b"/%b %b" % (_key(key), self.made_unique(key, value) if key in _UNIQUE else self.copy(value))
+                for key, value in dictionary.items()
+            ]
+        )
+
+    def content(self, stream: pydyf.Stream) -> bytes:
+        return b"\n".join([item if isinstance(item, bytes) else self.copy(item) for item in stream.stream])
+
+    def made_unique(self, key: str, value: Any) -> bytes:
         if key == "ID":
             return b"(%d-%b)" % (self.first_key, value.string.encode())
         if key == "Headers":
-            return _array([self.entry("ID", header) for header in value])
-        return self.copy(value)
+            return _array([self.made_unique("ID", header) for header in value])
+        return b"%d" % (value + self.first_key)
 
 
 class Binder:
@@ -125,9 +138,12 @@ class Binder:
         self._targets |= {place.name: destination(place) for place in targets}
         while part.waiting:
             number, value = part.waiting.pop()
-            (self._write if isinstance(value, pydyf.Stream) else self._put)(number, part.copy(value))
+            if isinstance(value, pydyf.Stream):
+                self._write_stream(number, part.entries(value.extra), part.content(value), compress=value.compress)
+            else:
+                self._put(number, part.copy(value))
             if isinstance(value, dict) and "ID" in value:
-                self._ids[part.entry("ID", value["ID"])] = number
+                self._ids[part.made_unique("ID", value["ID"])] = number
 
     def finish(self) -> bytes:
         parents = _array(b"%d %b" % pair for pair in enumerate(self._parents))
@@ -170,14 +186,12 @@ class Binder:
         self._index.extend(bytes(max(0, end - len(self._index))))
         self._index[end - 7 : end] = bytes([kind]) + where.to_bytes(4) + position.to_bytes(2)
 
-    def _write(self, number: int, data: bytes) -> None:
+    def _write_stream(self, number: int, entries: bytes, content: bytes, *, compress: bool = True) -> None:
+        if compress:
+            entries, content = entries + b" /Filter /FlateDecode", zlib.compress(content)
         self._locate(number, 1, self._output.tell(), 0)
-        self._output.write(b"%d 0 obj\n%b\nendobj\n" % (number, data))
-
-    def _write_stream(self, number: int, entries: bytes, content: bytes) -> None:
-        packed = zlib.compress(content)
-        self._write(
-            number, b"<<%b /Filter /FlateDecode /Length %d>>\nstream\n%b\nendstream" % (entries, len(packed), packed)
+        self._output.write(
+            b"%d 0 obj\n<<%b /Length %d>>\nstream\n%b\nendstream\nendobj\n" % (number, entries, len(content), content)
         )
 
     def _put(self, number: int, data: bytes) -> None:

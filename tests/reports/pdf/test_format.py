@@ -1,10 +1,13 @@
+import io
 import pickle
 import re
 import shutil
 import subprocess
 import sys
 import threading
+from base64 import b64encode
 from dataclasses import replace
+from datetime import UTC, datetime
 from functools import partial
 from html import escape, unescape
 from http.server import HTTPServer, SimpleHTTPRequestHandler
@@ -12,11 +15,13 @@ from xml.etree import ElementTree
 
 import orjson
 import pytest
+from PIL import Image
 
 from reports.blocks import Cell, Column, Table
 from reports.exports.record_json import record_json, to_bytes
 from reports.pdf import parts
 from reports.pdf.binder import Binder
+from reports.pdf.contents import contents
 from reports.pdf.printable import printable_html
 from tests import factories as f
 from tests.reports import cases
@@ -76,6 +81,16 @@ def test_it_is_tagged_as_one_document_whose_charts_are_described(in_parts):
         assert {one.get_object().raw_get("/Pg") for one in parents[page["/StructParents"]]} == {page.indirect_reference}
 
 
+def test_each_cell_names_the_header_of_its_row_and_of_its_column(owner):
+    record = f.record(cases.strong(owner))
+    tables = [item for item in contents(record) if isinstance(item, Table)]
+    tables += [one for item in contents(record) for one in getattr(item, "beside", ()) if isinstance(one, Table)]
+    document = Pdf(render_pdf(record)).root_object["/StructTreeRoot"]["/K"][0].get_object()
+    cells = [one for one in tags(document) if one["/S"] == "/TD"]
+    assert len(cells) == sum(len(table.rows) * (len(table.columns) - 1) for table in tables) > 10
+    assert all(len(cell["/A"]["/Headers"]) == 2 for cell in cells)
+
+
 def test_every_object_is_where_the_cross_references_say(in_parts):
     _, pdf = in_parts
     assert len({container for container, _ in pdf.xref_objStm.values()}) > 1
@@ -84,8 +99,21 @@ def test_every_object_is_where_the_cross_references_say(in_parts):
     assert all(pdf.get_object(number) is not None for number in range(1, pdf.trailer["/Size"]))
 
 
+def test_a_picture_such_as_a_coloured_emoji_survives_binding():
+    from reports.pdf.typesetter import Attached, typeset
+
+    picture, png, binder = Image.new("RGBA", (3, 2), (200, 80, 10, 128)), io.BytesIO(), Binder()
+    picture.save(png, "PNG")
+    address = f"data:image/png;base64,{b64encode(png.getvalue()).decode()}"
+    html = f'<html lang="en"><h1>Fox</h1><img alt="Fox" src="{address}">'
+    typeset(binder, html, {}, [Attached("record.json", "", b"{}", datetime(2027, 1, 1, tzinfo=UTC))])
+    [bound] = Pdf(binder.finish()).pages[0].images
+    assert bound.image.tobytes() == picture.tobytes()
+
+
 def test_pages_are_numbered_and_bookmarks_and_links_lead_to_their_subjects(in_parts):
     record, pdf = in_parts
+    assert {(round(page.mediabox.width), round(page.mediabox.height)) for page in pdf.pages} == {(595, 842)}
     assert not any(lacking(text, [f"{record.id} · page {n}"]) for n, text in enumerate(pdf.texts, 1))
     pages = {mark.title: pdf.get_destination_page_number(mark) for mark in pdf.outline}
     assert list(pages)[:2] == ["Summary", "H1: Fewer events of kind 1"] and list(pages)[-1].startswith("How to verify")
