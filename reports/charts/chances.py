@@ -32,7 +32,8 @@ def prior_curve_chart(
     if bound:
         side: Literal["above", "below"] = "above" if exact is not None and bound > exact else "below"
         series.append(Series("p alone, at most", bound_curve(bound, _CURVE_POINTS), "contrast", "dashed", side=side))
-    series.append(Series("", [(0, 0), (1, 1)], "muted", "dotted"))
+    falls = exact is not None and exact < 0
+    series.append(Series("No change", [(0, 0), (1, 1)], "muted", "dotted", side="above" if falls else "below"))
     if prior is not None and exact is not None:
         marks.append(Mark(prior, update(prior, exact), ""))
     elif prior is not None and bound is not None:
