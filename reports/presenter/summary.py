@@ -39,9 +39,9 @@ _FINDINGS = list(
 _PLAN = [
     Column("Hypothesis", 27),
     Column("Predicts", 21),
-    Column("Prior", 10),
-    Column(f"If p = {USUAL_P}: p-value alone", 12),
-    Column(f"If p = {USUAL_P}: whole result", 19),
+    Column("Prior", 8),
+    Column(f"If p = {USUAL_P}:\np-value alone", 14),
+    Column(f"If p = {USUAL_P}:\nwhole result", 19),
     Column("Threshold for acting", 11),
 ]
 

@@ -83,12 +83,14 @@ def turning_point(assessment: Assessment | None) -> str:
     suffices = relation == ">=" or chance > probability
     log_odds = logit(probability)
     times = numbers.factor(abs(log_odds), digits=2)
-    times = "" if times == "1" else f"{times} times "
+    worse, better = f"more than {times} times as bad as", f"less than {times} times as bad as"
+    if times == "1":
+        worse, better = "worse than", "less bad than"
     is_against = assessment and assessment["decision"] and assessment["decision"]["verdict"] == "do_not_act"
     if log_odds >= 0 and relation == "=" and not (suffices or is_against):
-        return f"The odds favour acting unless a false positive is more than {times}as bad as a false negative."
+        return f"The odds favour acting unless a false positive is {worse} a false negative."
     if log_odds >= 0:
-        costs = f"a false positive is less than {times}as bad as a false negative"
+        costs = f"a false positive is {better} a false negative"
     else:
-        costs = f"a false negative is more than {times}as bad as a false positive"
+        costs = f"a false negative is {worse} a false positive"
     return f"The odds favour acting {'if' if suffices else 'only if'} {costs}."

@@ -195,6 +195,21 @@ def test_the_cost_ratio_at_which_the_choice_turns_is_the_odds(p, words):
     )
 
 
+@pytest.mark.parametrize(
+    ("prior", "p", "words"),
+    [
+        # These priors end within a point of 50%.
+        (0.205, 0.05, "unless a false positive is worse than a false negative"),
+        (0.2, 0.05, "only if a false negative is worse than a false positive"),
+        (0.205, "<0.05", "if a false positive is less bad than a false negative"),
+    ],
+)
+def test_at_even_odds_the_choice_turns_on_which_error_is_worse(prior, p, words):
+    assert turning_point(assessed(**RATIO, prior=prior, p=p, observed="as_predicted")) == (
+        f"The odds favour acting {words}."
+    )
+
+
 def test_without_costs_both_errors_are_still_named_with_their_chances():
     text = explained(**RATIO, prior=0.3, p=0.05, observed="as_predicted")
     assert "False positive Acting on a false hypothesis 37.2% if acting" in text
