@@ -37,10 +37,13 @@ def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iter
 
     started = time.thread_time()
     answer = _respond(environ, start_response, unread=stream)
-    written = int(environ.get("CONTENT_LENGTH") or 0)
-    if isinstance(answer, list) and environ["REQUEST_METHOD"] not in ("GET", "HEAD"):
-        written += sum(map(len, answer))  # a short request can rewrite a long plan, which its answer then shows
-    memory.clean_up_after(written_bytes=written, seconds=time.thread_time() - started)
+    is_write = environ["REQUEST_METHOD"] not in ("GET", "HEAD")
+    memory.clean_up_after(
+        sent_bytes=int(environ.get("CONTENT_LENGTH") or 0),
+        # A short request can rewrite a long plan, which its answer then shows.
+        answered_bytes=sum(map(len, answer)) if is_write and isinstance(answer, list) else 0,
+        seconds=time.thread_time() - started,
+    )
     return answer
 
 

@@ -8,6 +8,7 @@ import sys
 from django.db import connection
 
 LARGE_BYTES = 2**20
+_LONG_ANSWER_BYTES = 5 * 2**20  # more than a batch of 1,000 results gets
 # Of a request's processor time.
 _SECONDS_TO_TRIM = 0.1
 _SECONDS_TO_COLLECT = 0.5
@@ -35,9 +36,9 @@ def exempt_loaded_modules() -> None:
     gc.freeze()
 
 
-def clean_up_after(*, written_bytes: int, seconds: float) -> None:
+def clean_up_after(*, sent_bytes: int, answered_bytes: int, seconds: float) -> None:
     """Free what a large write or a long request leaves behind. Beside any other, these steps would be slow."""
-    is_large = written_bytes > LARGE_BYTES
+    is_large = sent_bytes > LARGE_BYTES or answered_bytes > _LONG_ANSWER_BYTES
     if is_large:
         # Each of SQLite's cached statements keeps its last values, and PostgreSQL's driver its largest buffer.
         connection.close()
