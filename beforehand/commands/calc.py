@@ -23,7 +23,7 @@ from reports.tools import requests
 from reports.wording.belief import bound_figure
 from reports.wording.data import data_facts
 
-REQUESTS = ("assess", "fit", "panel", "pool", "carry-forward", "joint", "plan", "coins")
+REQUESTS = ("assess", "prior", "fit", "panel", "pool", "carry-forward", "joint", "plan", "coins")
 
 
 def _count(text: str) -> int:

@@ -212,6 +212,9 @@ def test_counts_get_the_probabilities_beside_the_bound(calc, saved):
 
 def test_a_request_is_answered_as_the_api_answers_it(calc, saved):
     assert json.loads(calc("--request plan", saved('{"prior": 0.3}'))[1])["p_needed"] == pytest.approx(0.0012398514)
+    belief = '{"prior": 0.3, "scale": "ratio", "direction": "lower", "planned_effect": 0.8}'
+    implies = json.loads(calc("--request prior", saved(belief))[1])["implies"]
+    assert implies["chance_of_success"] == pytest.approx(0.22, abs=0.005)
     assert calc("--request panel", saved('{"panel": [{"prior": 2}]}'))[2].startswith("/panel/0/prior: ")
     assert "not JSON" in calc("--request carry-forward", saved("{"))[2]
 
