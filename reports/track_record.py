@@ -75,8 +75,9 @@ def blocks(record: TrackRecord) -> list[Block]:
         ]
     )
     meaning = Text(
-        "A hypothesis succeeds when its trial’s own test passes, on the predicted side. Its forecast is the chance of "
-        "that under the sealed prior. That is usually lower than the prior, since a trial can miss a real effect.",
+        "A hypothesis succeeds when its p-value is below its α, on the predicted side. We do not adjust for "
+        "multiplicity or interim looks. Its forecast is the chance of success under the sealed prior. That is usually "
+        "lower than the prior, since a trial can miss a real effect.",
         "note",
     )
     if not scores["reported"]:
@@ -129,8 +130,10 @@ def prospects_table(trial: RunningTrial) -> Table:
 
 def _chance(prospect: Prospect) -> Cell:
     if prospect.chance is not None:
-        assumed = f"Assuming {numbers.stated_percent(USUAL_POWER)} power" if prospect.assumes_power else ""
-        return Cell(numbers.chance(prospect.chance), assumed)
+        # Without the power, a lower prior beside a higher chance would look like a mistake.
+        sealed = prospect.hypothesis.counted.fields.power
+        power = f"{'With' if sealed else 'Assuming'} {numbers.stated_percent(sealed or USUAL_POWER)} power"
+        return Cell(numbers.chance(prospect.chance), power)
     if prospect.unscorable == "hindsight":
         return Cell("No forecast", "The prior was chosen after the results could be seen")
     if prospect.unscorable:

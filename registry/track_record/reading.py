@@ -37,7 +37,6 @@ class TrackRecord:
 class Prospect(NamedTuple):
     hypothesis: HypothesisView
     chance: float | None  # of success, from the sealed prior alone
-    assumes_power: bool
     unscorable: Unscored | None
 
 
@@ -115,7 +114,6 @@ def _running_trial(record: Record) -> RunningTrial:
 def _prospect(hypothesis: HypothesisView) -> Prospect:
     claim = hypothesis.claim
     if claim is None:
-        return Prospect(hypothesis, None, False, "no_sizes")
+        return Prospect(hypothesis, None, "no_sizes")
     reason = why_unscorable(claim, hypothesis.timing)
-    chance = None if reason else planned_forecast(claim)
-    return Prospect(hypothesis, chance, chance is not None and not claim.power, reason)
+    return Prospect(hypothesis, None if reason else planned_forecast(claim), reason)

@@ -160,3 +160,9 @@ def test_running_trials_come_a_page_at_a_time_with_the_primary_hypothesis_first(
     assert [(each.hypothesis.key, each.chance is None) for each in trial.prospects] == [("H2", False), ("H1", True)]
     assert client.get("/track-record/?phase=nine").status_code == 400
     assert client.get("/api/v1/me/track-record/").status_code == 401
+
+
+def test_a_chance_of_success_is_shown_with_the_power_that_it_rests_on(owner, client):
+    make.sealed(owner, planned(), make.hypothesis("H2", planned_effect=0.75))
+    page = client.get("/track-record/").text
+    assert "With 90% power" in page and "Assuming 80% power" in page
