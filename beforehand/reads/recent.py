@@ -50,7 +50,7 @@ class Recent:
 kept = Recent(settings.JSON_CACHE_BYTES)
 
 
-def state_of(access: Access) -> tuple[object, ...]:
+def key_for(access: Access) -> tuple[object, ...]:
     """All that a sealed record's appearance depends on, but for its surroundings.
 
     It holds the leaf hash, since a dry run's event is rolled back and another then takes its number. It holds the rest

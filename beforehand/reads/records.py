@@ -45,7 +45,7 @@ def checked_record(request: HttpRequest, access: Access) -> Checked:
         return _load(access)[0]
     large.admit(request, access)
     # Not by its state, so that a newer one takes its place.
-    key, state = ("record", access.trial.pk, access.audience), recent.state_of(access)
+    key, state = ("record", access.trial.pk, access.audience), recent.key_for(access)
     if checked := _kept(key, state):
         return checked
     with large.loading:

@@ -16,7 +16,7 @@ FEW_DEGREES_OF_FREEDOM = 30
 _SMALLEST_TAIL = 1e-280
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Statistic:
     kind: StatisticKind
     value: float

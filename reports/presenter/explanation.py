@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from calculations import BOUND_CLASSES, Assessment, Claim, Finding, viewpoints
+from calculations import BOUND_CLASSES, Assessment, Claim, Finding
 from calculations.assessment import Exact
 from registry.inputs.hypothesis import Consequences
 from reports.blocks import Block, Cell, Column, Details, Facts, Section, Table, Text, illustrated, quotes
@@ -10,6 +10,7 @@ from reports.charts import Estimate
 from reports.presenter import figures
 from reports.presenter.previews import effect_prior_text
 from reports.presenter.technical import technical_facts
+from reports.presenter.terms import viewpoints_on
 from reports.wording import gist, numbers
 from reports.wording.belief import WHY_HIGHER, bayes_factor, bound_sentence, effect_now, final_success, probabilities
 from reports.wording.data import data_facts
@@ -118,7 +119,7 @@ def _chances(assessment: Assessment, exact: Exact, voice: Voice) -> Table:
 
 
 def _viewpoints(claim: Claim, finding: Finding, assessment: Assessment, voice: Voice) -> list[Block]:
-    if claim.design != "superiority" or not (views := viewpoints(claim, finding)):
+    if not (views := viewpoints_on(claim, finding)):
         return []
     answers = [views["sceptic"], views["neutral"], views["enthusiast"]]
     outcomes: tuple[Outcome, ...] = ("as_predicted", "worthwhile")

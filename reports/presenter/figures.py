@@ -15,7 +15,7 @@ from reports.wording.outcomes import limited, name_of
 from reports.wording.terms import Voice, capitalised, listed
 
 
-def measure_name(measure: str | None, scale: str | None) -> str:
+def _axis_title(measure: str | None, scale: str | None) -> str:
     if scale == "proportion":
         return capitalised(measure or scale)
     return capitalised(measure or f"{scale or 'effect'}, treated against control")
@@ -66,7 +66,7 @@ def estimates(claim: Claim, rows: Sequence[Estimate | None], measure: str | None
     )
     return charts.estimate_chart(
         drawn,
-        measure=measure_name(measure, claim.scale),
+        measure=_axis_title(measure, claim.scale),
         is_ratio=claim.scale == "ratio",
         direction=claim.direction if claim.design == "superiority" else "either",
         rules=references(claim),
@@ -122,7 +122,7 @@ def densities(claim: Claim, finding: Finding | None, measure: str | None) -> Cha
         curves["effects"],
         prior["density"],
         posterior["density"] if posterior else None,
-        measure=measure_name(measure, claim.scale),
+        measure=_axis_title(measure, claim.scale),
         is_ratio=claim.scale == "ratio",
         rules=references(claim),
         description=description,

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from calculations import co_primary, viewpoints
+from calculations import co_primary
 from registry.enums import Status
 from registry.records.record import HypothesisView, Record, ResultView, once_for_each_record
 from reports.blocks import Block, Box, Table, Text
@@ -12,7 +12,16 @@ from reports.presenter.links import pooled_in_brief
 from reports.presenter.notices import notices
 from reports.presenter.previews import USUAL_P, usual_outcome
 from reports.presenter.summary import summary_table
-from reports.presenter.terms import excerpt, finding_of, is_awaited, look_phrase, measure_of, voice_of, why_unreported
+from reports.presenter.terms import (
+    excerpt,
+    finding_of,
+    is_awaited,
+    look_phrase,
+    measure_of,
+    viewpoints_on,
+    voice_of,
+    why_unreported,
+)
 from reports.review.trail import DATA_SEEN, some_keys
 from reports.wording import VERDICTS, dates, gist, numbers
 from reports.wording.belief import WHY_HIGHER, final_success, probabilities
@@ -99,9 +108,9 @@ def finding(record: Record, hypothesis: HypothesisView) -> Text:
 def _shortfall(hypothesis: HypothesisView, result: ResultView) -> str:
     """A failed trial can leave a small benefit quite probable, and a clinician wants to know that it failed."""
     claim, exact = hypothesis.claim, result.assessment["exact"]
-    if not (claim and exact and claim.design == "superiority" and result.assessment["data"]["observed"] != "opposite"):
+    if not (claim and exact and result.assessment["data"]["observed"] != "opposite"):
         return ""
-    views = viewpoints(claim, given) if (given := finding_of(result)) else None
+    views = viewpoints_on(claim, given) if (given := finding_of(result)) else None
     return "The interval falls short of the planned effect." if views and views["excludes_planned"] else ""
 
 

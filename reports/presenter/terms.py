@@ -1,8 +1,9 @@
 """Phrases about a record's hypotheses and results that several parts of a report share."""
 
-from functools import partial
+from functools import lru_cache, partial
 
-from calculations import Assessment, Claim, Finding, InvalidInput, assess
+from calculations import Assessment, Claim, Finding, InvalidInput, assess, viewpoints
+from calculations.inference.viewpoints import Viewpoints
 from calculations.numerics.scales import to_natural
 from registry.enums import Status
 from registry.inputs.hypothesis import HypothesisFields
@@ -21,6 +22,12 @@ def finding_of(result: ResultView) -> Finding | None:
         return Finding.from_fields(result.fields.as_dict())
     except InvalidInput:
         return None
+
+
+@lru_cache(maxsize=16)  # page one asks, and then the hypothesis's own section
+def viewpoints_on(claim: Claim, finding: Finding) -> Viewpoints | None:
+    """The answer is shared, and so must never be changed."""
+    return viewpoints(claim, finding) if claim.design == "superiority" else None
 
 
 def voice_of(hypothesis: HypothesisView) -> Voice:

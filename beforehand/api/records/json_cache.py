@@ -51,7 +51,7 @@ def show_trials(accesses: Sequence[Access], read: HttpRequest) -> list[Shown]:
 
 def _show_sound(accesses: Sequence[Access], read: HttpRequest | None) -> dict[int, Shown]:
     """From this process's memory, or else the database, or else the record's rows, compared with its log."""
-    shown = _still_true(filter(None, (recent.kept.get(recent.state_of(access)) for access in accesses)))
+    shown = _still_true(filter(None, (recent.kept.get(recent.key_for(access)) for access in accesses)))
     unread = [access for access in accesses if access.trial.pk not in shown]
     if stubs := [access for access in unread if access.stub]:
         shown |= {key: Shown.of(stub) for key, stub in sound_stubs(stubs).items()}
@@ -88,7 +88,7 @@ def _still_true(found: Iterable[Written]) -> dict[int, Shown]:
 
 
 def _keep(access: Access, written: Written) -> Written:
-    recent.kept.put(recent.state_of(access), written, len(written.body) + _BYTES_AN_ENTRY)
+    recent.kept.put(recent.key_for(access), written, len(written.body) + _BYTES_AN_ENTRY)
     return written
 
 

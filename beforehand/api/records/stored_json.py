@@ -24,7 +24,7 @@ import calculations
 import registry
 import reports
 from audit.stored import as_bytes
-from beforehand.reads.recent import state_of
+from beforehand.reads.recent import key_for
 from registry.permissions import Access
 from registry.records.surroundings import Surroundings, Watch
 from registry.records.tables import fetch, placeholders
@@ -124,7 +124,7 @@ def _without_waiting() -> Iterator[None]:
 
 
 def _mac(access: Access, around: bytes, digest: str) -> bytes:
-    state = orjson.dumps(state_of(access), default=repr)
+    state = orjson.dumps(key_for(access), default=repr)
     return hmac.digest(_key(settings.SECRET_KEY), b"\n".join([state, around, digest.encode()]), "sha256")
 
 

@@ -38,7 +38,7 @@ def key_of(request: HttpRequest, access: Access) -> Hashable | None:
     address = request.path, request.GET.get("page"), request.GET.get("hypothesis")
     viewer = user.pk, getattr(user, "is_staff", False), access.roles
     rows = None if is_large(access.trial) else fingerprint(access.trial)
-    return "page", address, viewer, recent.state_of(access), rows
+    return "page", address, viewer, recent.key_for(access), rows
 
 
 def find(key: Hashable) -> HttpResponse | None:
