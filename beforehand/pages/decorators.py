@@ -27,6 +27,7 @@ def trial_page(
     public: bool = False,
     is_preview: Callable[[HttpRequest], bool] | None = None,
     prepare: Prepare | None = None,
+    locks: bool = True,
 ) -> Callable[[View], View]:
     """Call a view with its `context` in place of the request and the trial's id or reviewer's link.
 
@@ -35,7 +36,8 @@ def trial_page(
     when it is true, or a client could write outside the lock and the limit by calling its request a preview.
 
     `prepare` is called like the view, just before the lock is taken, to read what is slow to read: see
-    `registry/sealing/ahead.py`. Any refusal is left for the view to meet.
+    `registry/sealing/ahead.py`. Any refusal is left for the view to meet. Nearly all of an import's work is
+    slow, so it turns `locks` off, and leaves the lock to the action that stores it.
     """
 
     def decorate(view: View) -> View:
@@ -60,6 +62,8 @@ def trial_page(
                 rate_limits.spend("calculate", request)
                 return view(context_now(), **address)
             rate_limits.spend("write", request)
+            if not locks:
+                return view(context_now(), **address)
             with one_write():
                 if prepare:
                     with suppress(RegistryError):

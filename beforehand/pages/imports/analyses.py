@@ -4,13 +4,13 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
-from beforehand.pages.common import access_for, require_form
+from beforehand.pages.context import TrialContext
+from beforehand.pages.decorators import trial_page
 from beforehand.pages.imports import fields, posted
 from beforehand.pages.imports.recording import Recording
 from beforehand.pages.imports.studies import find_study, study_of
@@ -40,11 +40,10 @@ class Listed:
     item: fields.Item
 
 
-@login_required
-@require_form
 @import_page
-def ctgov_results(request: HttpRequest, trial_id: str) -> HttpResponse:
-    access = access_for(request, trial_id)
+@trial_page(TrialContext, locks=False)
+def ctgov_results(ctx: TrialContext) -> HttpResponse:
+    request, access, trial_id = ctx.request, ctx.access, ctx.trial.public_id
     check_can_submit(access)
     record = load_record(access)
     if (work := Work.of(request)) is None:

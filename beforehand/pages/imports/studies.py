@@ -90,6 +90,9 @@ def study_of(work: Work) -> Study:
 @require_form
 @import_page
 def import_ctgov(request: HttpRequest) -> HttpResponse:
+    """There is no trial yet, and so no `trial_page`."""
+    if request.method == "POST":
+        rate_limits.spend("write", request)
     if (work := Work.of(request)) is None:
         return find_study(request)
     study = study_of(work)

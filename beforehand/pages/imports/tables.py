@@ -10,7 +10,9 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from accounts import rate_limits
-from beforehand.pages.common import access_for, require_form, sent
+from beforehand.pages.common import access_for, sent
+from beforehand.pages.context import TrialContext
+from beforehand.pages.decorators import trial_page
 from beforehand.pages.forms import FileInput, add_faults
 from beforehand.pages.imports.recording import Recording
 from beforehand.pages.imports.review import lay_out, spread_shared_answers
@@ -54,11 +56,10 @@ class TableForm(forms.Form):
         return "pasted.txt", self.cleaned_data["pasted"].encode("utf-8-sig")
 
 
-@login_required
-@require_form
 @import_page
-def upload_results(request: HttpRequest, trial_id: str) -> HttpResponse:
-    access = access_for(request, trial_id)
+@trial_page(TrialContext, locks=False)
+def upload_results(ctx: TrialContext) -> HttpResponse:
+    request, access, trial_id = ctx.request, ctx.access, ctx.trial.public_id
     uploads.check_can_submit(access)
 
     def prepare(content: bytes, mapping: TableMapping, name: str) -> Store:
@@ -75,11 +76,10 @@ def upload_results(request: HttpRequest, trial_id: str) -> HttpResponse:
     return _step(request, access, "results", uploads.review_results, prepare)
 
 
-@login_required
-@require_form
 @import_page
-def upload_hypotheses(request: HttpRequest, trial_id: str) -> HttpResponse:
-    access = access_for(request, trial_id)
+@trial_page(TrialContext, locks=False)
+def upload_hypotheses(ctx: TrialContext) -> HttpResponse:
+    request, access, trial_id = ctx.request, ctx.access, ctx.trial.public_id
     uploads.check_can_add_hypotheses(access)
 
     def review(access: Access, content: bytes, mapping: TableMapping, _name: str) -> uploads.Review:
@@ -98,11 +98,11 @@ def upload_hypotheses(request: HttpRequest, trial_id: str) -> HttpResponse:
     return _step(request, access, "hypotheses", review, prepare)
 
 
-@login_required
 @require_safe
-def results_template_file(request: HttpRequest, trial_id: str) -> HttpResponse:
-    rate_limits.spend("export", request)
-    targets, extension = uploads.awaited_targets(load_record(access_for(request, trial_id))), _extension(request)
+@trial_page(TrialContext)
+def results_template_file(ctx: TrialContext) -> HttpResponse:
+    rate_limits.spend("export", ctx.request)
+    targets, extension = uploads.awaited_targets(load_record(ctx.access)), _extension(ctx.request)
     return File(f"results.{extension}", MEDIA_TYPES[extension], results_template(targets, extension)).response()
 
 

@@ -60,7 +60,6 @@ class Work:
     def of(cls, request: HttpRequest) -> Work | None:
         """The step that is asked for; or the one whose form was sent, with the answers that the user has changed."""
         if "work" in request.POST:
-            rate_limits.spend("write", request)
             return cls._resume(request)
         if request.method == "POST" or "import" not in request.GET:
             return None
@@ -133,7 +132,7 @@ def _number(text: str | None) -> int:
 
 
 def import_page(view: View) -> View:
-    """Answers for an import that can go no further."""
+    """Answers for an import that can go no further. It goes outside any `trial_page`."""
 
     @wraps(view)
     def answering(request: HttpRequest, **address: str) -> HttpResponse:

@@ -14,7 +14,9 @@ def no_writes_left(settings, monkeypatch):
     monkeypatch.setattr(rate_limits, "_quota", rate_limits.LocalQuota())
 
 
-@pytest.mark.parametrize("page", ["members", "reviewer-links", "stop", "draft/hypotheses/H1/panel", "draft/files"])
+@pytest.mark.parametrize(
+    "page", ["members", "reviewer-links", "stop", "draft/hypotheses/H1/panel", "draft/files", "results/upload"]
+)
 @pytest.mark.parametrize(("extra", "headers"), [({}, {}), ({"preview": "1"}, LIVE)], ids=["plain", "as a preview"])
 def test_a_form_counts_against_the_write_limit_whatever_it_calls_itself(
     owner, sealed, no_writes_left, page, extra, headers

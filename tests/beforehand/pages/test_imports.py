@@ -153,5 +153,6 @@ def test_the_number_of_queries_does_not_grow_with_the_rows(client, owner):
         with CaptureQueriesContext(connection) as queries:
             table = "hypothesis,p,estimate" + "".join(f"\nH{n},0.05,0.8" for n in range(rows))
             assert f"{rows} ready" in check(client, trial, table).text
-        counts.append(len(queries))
+        # A rate is counted in the database only once in several requests.
+        counts.append(sum("ratecounter" not in query["sql"] for query in queries))
     assert counts[1] == counts[2]
