@@ -19,7 +19,7 @@ from registry.inputs.base import Fields, field_at
 from registry.inputs.hypothesis import COSTS
 from registry.inputs.result import ARM_FIELDS, FindingInput
 from reports import wording
-from reports.tools import requests
+from reports.tools.assessing import assess_one
 from reports.wording.belief import bound_figure
 from reports.wording.data import data_facts
 
@@ -135,7 +135,7 @@ def _calculate(args: argparse.Namespace) -> int:
             return assess_table(args.file, fields, mapping=_mapping(args.mapping or ""), as_json=args.json)
         if args.mapping:
             raise CommandFailed("--mapping describes a table. Name the FILE too.")
-        answer = requests.assess_one(fields)
+        answer = assess_one(fields)
         print(_as_json(answer) if args.json else _report(answer, fields))
         return 0
     except RegistryError as refusal:
@@ -151,6 +151,8 @@ def _mapping(given: str) -> str:
 
 
 def _answer_request(name: str, path: Path | None) -> object:
+    from reports.tools import requests  # here, so that one result does not wait for the planner's inputs
+
     try:
         sent = json.loads(path.read_bytes() if path else sys.stdin.buffer.read())
     except OSError as error:

@@ -18,7 +18,7 @@ from registry.importers import tables
 from registry.importers.questions import Question
 from registry.inputs.base import Fields, refuse_if
 from registry.queries.spreadsheets import csv_lines
-from reports.tools.requests import assess_each
+from reports.tools.assessing import assess_each
 
 # Each column of the answer, and where an assessment holds it.
 COLUMNS = {

@@ -1,16 +1,14 @@
 """Each calculation that the API and the command line offer: JSON in, JSON out, or `Invalid` with every fault."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import calculations
 from calculations.planning.elicitation import Fit
 from calculations.planning.lessons import CoinExperiment
-from registry.errors import Invalid
 from registry.inputs import calculation as inputs
 from registry.inputs import combination, planning, prior_help
 from registry.inputs.base import Fields, parse
-from reports.wording import summary
+from reports.tools.assessing import assess_one, worded
 
 panel = combination.pool_panel
 carry_forward = combination.carry_trials_forward
@@ -18,20 +16,8 @@ plan = planning.plan
 prior = prior_help.help_with_prior
 
 
-def _worded(calculation: inputs.Calculation) -> Fields:
-    return {**calculation.assessment, "summary": summary(calculation.assessment, calculation.fields.get("concerns"))}
-
-
-def assess_one(sent: object) -> Fields:
-    return _worded(inputs.calculate(sent))
-
-
-def assess_each(sent: Iterable[object]) -> list[Fields | Invalid]:
-    return [each if isinstance(each, Invalid) else _worded(each) for each in inputs.calculate_each(sent)]
-
-
 def assess(sent: Any) -> Fields | list[Fields]:
-    return [_worded(each) for each in inputs.calculate_all(sent)] if isinstance(sent, list) else assess_one(sent)
+    return [worded(each) for each in inputs.calculate_all(sent)] if isinstance(sent, list) else assess_one(sent)
 
 
 def fit(sent: object) -> Fit:
@@ -42,14 +28,14 @@ def fit(sent: object) -> Fit:
 
 def pool(sent: object) -> Fields:
     pooled, heterogeneity = combination.pool_trials(sent)
-    return {"assessment": _worded(pooled), "heterogeneity": heterogeneity}
+    return {"assessment": worded(pooled), "heterogeneity": heterogeneity}
 
 
 def joint(sent: object) -> Fields:
     members = combination.assess_co_primaries(sent)
     bound = calculations.joint_bound(member.assessment for member in members)
     verdict = calculations.co_primary([member.assessment for member in members])
-    return {**bound, **verdict, "assessments": [_worded(member) for member in members]}
+    return {**bound, **verdict, "assessments": [worded(member) for member in members]}
 
 
 def coins(sent: object) -> CoinExperiment:
