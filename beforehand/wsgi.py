@@ -3,13 +3,14 @@
 import io
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, nullcontext, suppress
 from typing import Any
 from wsgiref.types import InputStream, StartResponse, WSGIEnvironment
 
 from django.core.wsgi import get_wsgi_application
 from django.db import connection
+from django.http import StreamingHttpResponse
 
 from beforehand.runtime import memory
 from beforehand.runtime.turns import Turns
@@ -29,33 +30,52 @@ def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iter
     length = int(environ.get("CONTENT_LENGTH") or 0)
     if "HTTP_TRANSFER_ENCODING" in environ or 0 < length <= limits.REQUEST_BYTES:
         # Django would take a chunked body for an empty one, and a form that was cut short for the whole.
-        body = _Body(stream, most=length or limits.REQUEST_BYTES + 1)
+        body = _Body(stream, length)
         if body.length < length:
             start_response("400 Bad Request", [("Content-Type", "text/plain")])
             return [b"The request was cut short, so nothing was saved.\n"]
         environ.update({"wsgi.input": body, "CONTENT_LENGTH": str(body.length)})
 
-    started = time.thread_time()
+    started, sent_bytes = time.thread_time(), int(environ.get("CONTENT_LENGTH") or 0)
+
+    def clean_up(answered_bytes: int = 0) -> None:
+        seconds = time.thread_time() - started
+        memory.clean_up_after(sent_bytes=sent_bytes, answered_bytes=answered_bytes, seconds=seconds)
+
     answer = _respond(environ, start_response, unread=stream)
+    if isinstance(answer, StreamingHttpResponse):
+        return _Stream(answer, afterwards=clean_up)
+    # A short request can rewrite a long plan, which its answer then shows.
     is_write = environ["REQUEST_METHOD"] not in ("GET", "HEAD")
-    memory.clean_up_after(
-        sent_bytes=int(environ.get("CONTENT_LENGTH") or 0),
-        # A short request can rewrite a long plan, which its answer then shows.
-        answered_bytes=sum(map(len, answer)) if is_write and isinstance(answer, list) else 0,
-        seconds=time.thread_time() - started,
-    )
+    clean_up(sum(map(len, answer)) if is_write and isinstance(answer, list) else 0)
     return answer
+
+
+class _Stream:
+    """An answer that is made as it is sent, so that its work ends only when the server closes it."""
+
+    def __init__(self, response: StreamingHttpResponse, *, afterwards: Callable[[], None]) -> None:
+        self._response, self._afterwards = response, afterwards
+
+    def __iter__(self) -> Iterator[bytes]:
+        return iter(self._response)
+
+    def close(self) -> None:
+        self._response.close()
+        del self._response  # or it would outlive the cleaning
+        self._afterwards()
 
 
 class _Body(io.BytesIO):
     """A request's body, which gives up its bytes once they have been read."""
 
-    def __init__(self, stream: InputStream, *, most: int) -> None:
-        super().__init__()
+    def __init__(self, stream: InputStream, declared: int) -> None:
+        super().__init__(bytes(min(declared, limits.REQUEST_BYTES)))  # growing would leave a trail of copies
+        most = declared or limits.REQUEST_BYTES + 1
         # In pieces, or the server would gather a copy of its own.
         while self.tell() < most and (piece := stream.read(min(most - self.tell(), _BYTES_A_READ))):
             self.write(piece)
-        self.length = self.tell()
+        self.length = self.truncate()
         self.seek(0)
 
     def read(self, size: int | None = -1, /) -> bytes:

@@ -42,7 +42,7 @@ def check_unchanged(expected: str | None, found: str) -> None:
 
 def save_plan(trial: Trial, plan: WorkingPlan, by: User, what: str) -> WorkingPlan:
     draft = Draft(
-        trial=trial,
+        trial_id=trial.pk,  # not the trial, which would hold the plan in a cycle
         details=plan.changed_details,
         hypotheses=list(plan.changes.values()),
         files=plan.files,
