@@ -56,6 +56,15 @@ def test_a_checked_table_is_recorded_once_and_only_on_its_own_trial(client, owne
     assert (len(results_of(sealed)), results_of(other)) == (1, [])
 
 
+def test_a_line_of_totals_is_left_out_of_a_table_of_hypotheses_with_one_tick(client, sealed):
+    url = f"/trials/{sealed}/draft/upload/"
+    page = client.post(url, {"pasted": "statement,prior\nLess pain,0.2\nTotal,0.2"}, follow=True)
+    assert "may sum up the other rows" in page.text
+
+    page = client.post(url, untouched(page.text, {"work"}) | {"rows-3-skip": "true"}, follow=True)
+    assert "1 hypothesis saved" in client.post(url, pressing_record(page), follow=True).text
+
+
 def test_the_chosen_control_can_be_seen_and_changed(client, sealed):
     form = untouched(check(client, sealed, "hypothesis,arm,events,n\nH1,A,5,50\nH1,B,9,50").text, {"work"})
     page = client.post(address(sealed), form | {"rows-2-control_arm": "A"}, follow=True)
