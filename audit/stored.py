@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from django.db import connection
+from django.db.backends.utils import CursorWrapper
 
 from audit.proofs.history import LoggedEvent
 
@@ -21,6 +22,16 @@ class StoredHistory:
     listed: dict[int, tuple[str, datetime]] = field(default_factory=dict)  # the copies of each event's kind and time
 
 
+def _cursor_for_parts() -> CursorWrapper:
+    """PostgreSQL would send bytes as hexadecimal, and its driver would hold a long plan five times over."""
+    cursor = connection.cursor()
+    if connection.vendor == "postgresql":
+        from psycopg.pq import Format
+
+        cursor.cursor.format = Format.BINARY
+    return cursor
+
+
 def read_histories(records: Sequence[str], *, with_results: bool = True) -> dict[str, StoredHistory]:
     """In two queries. Parts are read first, so that a part that has just been erased comes with its `erased` event.
 
@@ -29,7 +40,7 @@ def read_histories(records: Sequence[str], *, with_results: bool = True) -> dict
     among = f"record IN ({', '.join(['%s'] * len(records))})"
     parts: dict[tuple[str, int], list[tuple[str, bytes, bytes]]] = {}
     histories = {record: StoredHistory() for record in records}
-    with connection.cursor() as cursor:
+    with _cursor_for_parts() as cursor:
         cursor.execute(
             f"SELECT record, number, name, salt, content FROM audit_part WHERE {among}"
             f" AND {'TRUE' if with_results else f'NOT {_IS_A_RESULT}'} ORDER BY record, number, id",
@@ -37,6 +48,7 @@ def read_histories(records: Sequence[str], *, with_results: bool = True) -> dict
         )
         for record, number, name, salt, content in cursor.fetchall():
             parts.setdefault((record, number), []).append((name, as_bytes(salt), as_bytes(content)))
+    with connection.cursor() as cursor:
         cursor.execute(
             'SELECT record, number, kind, at, "index", leaf, salt, envelope FROM audit_entry'
             f" WHERE {among} ORDER BY record, number",
@@ -74,7 +86,7 @@ def adding_results(record: str, events: Sequence[LoggedEvent], *, at_once: int =
 
 def read_outline(record: str, *, count: int) -> list[LoggedEvent]:
     """Of a record's first `count` events, the last and all that are not results. Their only parts are their plans."""
-    with connection.cursor() as cursor:
+    with _cursor_for_parts() as cursor:
         cursor.execute(
             'SELECT e.number, e."index", e.leaf, e.salt, e.envelope, p.salt, p.content FROM audit_entry e'
             " LEFT JOIN audit_part p"
