@@ -40,6 +40,17 @@ def result(key: int, seed: int) -> dict[str, Any]:
     return {"hypothesis": f"H{key}", "p": p, "estimate": estimate, "se": se, "note": "Intention to treat"}
 
 
+def varied_result(key: int, seed: int) -> dict[str, Any]:
+    """In turn a printed interval, a t interval and counts. The last two take numerical integration."""
+    draw, plain = random.Random(seed * 10_007 + key), result(key, seed)
+    if key % 3 == 2:
+        arms = {arm: {"events": draw.randint(0, 120), "n": draw.randint(400, 500)} for arm in ("treated", "control")}
+        return {"hypothesis": f"H{key}", "arms": arms}
+    ci = [round(plain["estimate"] * math.exp(side * 2 * plain["se"]), 3) for side in (-1, 1)]
+    test = {"ci_df": draw.randint(20, 400)} if key % 3 else {"p": f"{plain['p']:.2g}"}
+    return {"hypothesis": f"H{key}", "estimate": plain["estimate"], "ci": ci, **test}
+
+
 def calculation(number: int) -> dict[str, Any]:
     both = hypothesis(number) | result(number, 1)
     return {name: both[name] for name in ("prior", "scale", "direction", "p", "estimate", "se")}

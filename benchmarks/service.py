@@ -4,7 +4,7 @@ import os
 import random
 import signal
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import count
@@ -75,7 +75,7 @@ def _target(work: str, **targets: float) -> float | None:
 def _rows(folder: Path) -> Iterator[list[object]]:
     with installation(folder / "ours", RATE_LIMITS="off") as site, _baseline(folder / "plain") as (plain, their_token):
         token = f"Bearer {site.token()}"
-        large = seed(site, BATCHES, 1_000)
+        large = seed(site, 2 * BATCHES, 1_000)
         planned, reported = seed(site, TRIALS // 2, 5), seed(site, TRIALS // 2, 5, 5)
         # Seeded last, so that the list's first page holds what the baseline's does: 50 trials of 5 hypotheses.
         awaiting = seed(site, POSTS_A_ROUND * ROUNDS // 5, 5)
@@ -124,14 +124,17 @@ def _rows(folder: Path) -> Iterator[list[object]]:
             with _paused(cached):
                 return _batch(plain, their_token, "/results/", rows)
 
-        def our_batch() -> float:
+        def our_batch(result: Callable[[int, int], object]) -> float:
             number = next(turn)
-            rows = [samples.result(key, number) for key in range(1_000)]
+            rows = [result(key, number) for key in range(1_000)]
             rate = _batch(cached, token, f"/api/v1/trials/{large.pop()}/results/", rows)
             wait_until_idle(cached.popen.pid)
             return rate
 
-        yield row("Batch of 1,000 results (rows/s)", 3, *in_turns(their_batch, our_batch, rounds=BATCHES))
+        our_batches = partial(our_batch, samples.result), partial(our_batch, samples.varied_result)
+        theirs, alike, varied = in_turns(their_batch, *our_batches, rounds=BATCHES)
+        yield row("Batch of 1,000 results (rows/s)", 3, theirs, alike)
+        yield row("The same, with t intervals and counts (rows/s)", None, theirs, varied)
 
         def our_posts() -> float:
             trials = [awaiting.pop() for _ in range(POSTS_A_ROUND // 5)]

@@ -58,14 +58,17 @@ def _read(claim: Claim, finding: Finding, sizes_se: float | None = None) -> tupl
     assessment = _blank(claim, _data(finding, evidence), caveats)
     likelihood = likelihood_of(claim, evidence)
     assessment["missing"] = missing = _missing(claim, evidence, has_likelihood=likelihood is not None)
+    counted = evidence.estimate if evidence.estimate and evidence.estimate.has_exact_test else None
     return assessment, Case(
         claim,
         evidence.p,
-        evidence.statistic,
+        # An exact p-value does not say how large the likelihood ratio is, and so gives no ceiling.
+        counted.statistic if counted else evidence.statistic,
         evidence.observed == "opposite",
         None if missing else likelihood,
         evidence.estimate,
         finding.information,
+        counted is not None,
         sizes_se,
     )
 

@@ -33,9 +33,9 @@ def uncertain(probability: float, xp: Maths = FLOATS) -> float:
 
 def past_sizes(se: float, likelihood: Likelihood | None = None) -> Mixture:
     sizes = [Component(weight, 0.0, sd * se) for weight, sd in PAST_TRIALS]
-    if likelihood and likelihood.has_heavy_tails and abs(likelihood.estimate) > sizes[-1].sd:
+    if likelihood and likelihood.has_heavy_tails:
         # A t likelihood's tails outlast a normal prior's, so t = 300 would otherwise count for less than t = 3.
-        sizes[-1] = sizes[-1]._replace(sd=abs(likelihood.estimate))
+        sizes[-1] = sizes[-1]._replace(sd=likelihood.xp.maximum(sizes[-1].sd, abs(likelihood.estimate)))
     return tuple(sizes)
 
 

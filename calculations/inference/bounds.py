@@ -103,7 +103,7 @@ def all_bounds(
         z = xp.z_from_log_p(log_p)
         logs["local_normal"] = statistic.log_local_bound(xp) if statistic else log_local_normal(z, xp)
         # These two presume one normal estimate. At t(3) and p = 0.001 a normal prior earns 140, and they say 112.
-        if not statistic or statistic.is_nearly_normal:
+        if not statistic or statistic.is_nearly_normal(xp):
             logs["unimodal"], logs["symmetric"] = log_unimodal(z, xp), log_symmetric(z, xp)
     logs["ceiling"], logs["eqlnq"] = ceiling, log_eqlnq(log_p, xp)
     found: dict[str, Bound] = {}

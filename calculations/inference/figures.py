@@ -26,6 +26,7 @@ class Case:
     likelihood: Likelihood | None  # None where no probability follows
     estimate: Estimate | None
     information: float | None
+    has_few_events: bool
     sizes_se: float | None = None
 
 
@@ -54,12 +55,9 @@ def figures_of(case: Case) -> Figures:
 
 def _from_p(case: Case, p: PValue, log_bound: float) -> Figures:
     prior, xp = case.claim.prior, case.claim.xp
-    counted = case.estimate if case.estimate and case.estimate.has_exact_test else None
-    # An exact p-value does not say how large the likelihood ratio is, and so gives no ceiling.
-    statistic = counted.statistic if counted else case.statistic
-    log_ceiling = bounds.log_ceiling(p.log, statistic, xp)
+    log_ceiling = bounds.log_ceiling(p.log, case.statistic, xp)
     figures = _bounded(case.claim, log_bound, log_ceiling)
-    figures["bounds"] = bounds.all_bounds(p.log, statistic, log_ceiling, xp, has_few_events=bool(counted))
+    figures["bounds"] = bounds.all_bounds(p.log, case.statistic, log_ceiling, xp, has_few_events=case.has_few_events)
     if prior is not None and p.relation == "=" and xp.any(p.log_low < p.log_high):
         ends = p.log_high, p.log_low
         figures["rounding_range"] = [bounds.update(prior, bounds.log_sbb(end, xp), xp) for end in ends]

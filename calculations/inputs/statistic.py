@@ -35,10 +35,9 @@ class Statistic:
     def residual_df(self) -> float | None:
         return self.df[-1] if self.kind in ("t", "f") else None
 
-    @property
-    def is_nearly_normal(self) -> bool:
+    def is_nearly_normal(self, xp: Maths = FLOATS) -> bool:
         """Whether it says what a z statistic with the same p-value would."""
-        return self.tested_df == 1 and (self.residual_df or math.inf) >= FEW_DEGREES_OF_FREEDOM
+        return self.tested_df == 1 and (self.residual_df is None or xp.all(self.residual_df >= FEW_DEGREES_OF_FREEDOM))
 
     @property
     def _chi2(self) -> float:

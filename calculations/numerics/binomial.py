@@ -1,4 +1,4 @@
-"""The binomial log-likelihood of an effect, at the control risk that suits it best, less its largest value."""
+"""The binomial log-likelihood of an effect, at the control risk that suits it best."""
 
 import math
 from collections.abc import Sequence
@@ -12,26 +12,35 @@ Arm = tuple[float, float]  # events, and patients
 
 # A ratio past exp(300) is taken as that, so that its square is still a double.
 _LARGEST_LOG_RATIO = 300
+_NEXT_TO_NONE = 1e-100  # in place of no events at all, which would leave the best odds at 0
 
 
-def log_likelihood(measure: str, arms: Sequence[Arm], effects: Floats) -> Floats:
-    """Effects are logs of ratios, differences of risks, or one arm's logit."""
-    best = sum(count * math.log(count / n) for events, n in arms for count in (events, n - events) if count)
+def peak(arms: Sequence[Arm]) -> float:
+    """The largest value of `profile`."""
+    return sum(count * math.log(count / n) for events, n in arms for count in (events, n - events) if count)
+
+
+def profile(measure: str, arms: Sequence[Arm], effects: Floats) -> Floats:
+    """Effects are logs of ratios, differences of risks, or one arm's logit. Counts may be arrays as long as they."""
     if measure == "proportion":
-        return np.asarray(_at_logit(*arms[0], effects) - best)
+        return np.asarray(_at_logit(*arms[0], effects))
     # Whichever arm the effect gives the lower risk is put first, so that one formula serves both signs.
-    treated, control = np.array(arms, dtype=float)[:, :, None]
+    treated, control = np.array(arms, dtype=float).reshape(2, 2, -1)
     lower: Any = np.where(effects < 0, treated, control)
     higher: Any = treated + control - lower
     (a, n), (c, m) = lower, higher
-    profile = {"risk ratio": _risk_ratio, "odds ratio": _odds_ratio, "risk difference": _risk_difference}[measure]
-    sizes: Floats = np.minimum(abs(effects), _LARGEST_LOG_RATIO)
-    return np.asarray(profile(a, n, c, m, sizes) - best)
+    formula = {"risk ratio": _risk_ratio, "odds ratio": _odds_ratio, "risk difference": _risk_difference}[measure]
+    return np.asarray(formula(a, n, c, m, np.minimum(abs(effects), _LARGEST_LOG_RATIO)))
+
+
+def log_likelihood(measure: str, arms: Sequence[Arm], effect: float) -> float:
+    """Of one effect, less its largest value."""
+    return float(profile(measure, arms, np.array([effect]))[0]) - peak(arms)
 
 
 def z_against(measure: str, arms: Sequence[Arm], effect: float) -> float:
     """|z| of the likelihood ratio test of one effect."""
-    return math.sqrt(max(0.0, -2 * log_likelihood(measure, arms, np.array([effect]))[0]))
+    return math.sqrt(max(0.0, -2 * log_likelihood(measure, arms, effect)))
 
 
 def _at_risk(events: Any, n: Any, risk: Any) -> Any:
@@ -53,9 +62,7 @@ def _risk_ratio(a: Floats, n: Floats, c: Floats, m: Floats, size: Floats) -> Any
 
 def _odds_ratio(a: Floats, n: Floats, c: Floats, m: Floats, size: Floats) -> Any:
     """The best odds make the events expected equal those seen, which is a quadratic too."""
-    ratio, events, others = np.exp(-size), a + c, n + m - a - c
-    if not (events.all() and others.all()):
-        return np.zeros_like(size)
+    ratio, events, others = np.exp(-size), np.maximum(a + c, _NEXT_TO_NONE), np.maximum(n + m - a - c, _NEXT_TO_NONE)
     linear = (n - events) * ratio + (m - events)
     root = np.abs(linear) + np.sqrt(linear**2 + 4 * ratio * others * events)
     logit = np.log(np.where(linear > 0, 2 * events / root, root / (2 * ratio * others)))
@@ -64,8 +71,9 @@ def _odds_ratio(a: Floats, n: Floats, c: Floats, m: Floats, size: Floats) -> Any
 
 def _risk_difference(a: Floats, n: Floats, c: Floats, m: Floats, size: Floats) -> Any:
     """The best lower risk is the middle root of a cubic (Farrington and Manning, 1990)."""
-    if np.any(2 * (a + c) > n + m):  # count whichever outcome is the rarer, since risks near 0 have more digits
-        a, n, c, m = m - c, m, n - a, n
+    # Count whichever outcome is the rarer, since risks near 0 have more digits.
+    if (is_common := 2 * (a + c) > n + m).any():
+        a, n, c, m = np.where(is_common, (m - c, m, n - a, n), (a, n, c, m))
     gap = np.minimum(size, 1)
     square = -(a + n * (1 - 2 * gap) + c + m * (1 - gap)) / (n + m)
     linear = (a * (1 - 2 * gap) - n * gap * (1 - gap) + c - m * gap) / (n + m)

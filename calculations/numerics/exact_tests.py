@@ -86,4 +86,4 @@ def _log_melded_tail(measure: str, higher: Arm, lower: Arm, effect: float) -> fl
         return np.asarray(log_density + log_within(logits))
 
     centre, spread = math.log((c + 1) / (m - c)), math.sqrt(1 / (c + 1) + 1 / (m - c))
-    return min(0.0, Tabulated(None, curve, centre, spread, ()).log_mass())
+    return min(0.0, Tabulated(None, curve, centre, spread).log_mass())

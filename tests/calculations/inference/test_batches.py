@@ -36,6 +36,14 @@ RESULTS = [
     lambda u, z: {"p": f"{u**6:.2g}", "observed": "as_predicted" if z > 0 else "opposite"},
     lambda u, z: {"p": f"<{u:.2g}", "observed": "as_predicted" if z > 0 else "opposite"},
 ]
+# Results whose likelihood is not normal.
+CURVES = [
+    lambda u, z: {"estimate": math.exp(z * u / 3), "se": u / 3, "ci_df": 2 + 25 * u, "information": u},
+    lambda u, z: {"estimate": math.exp(z / 9), "statistic": {"kind": "t", "value": z, "df": [30 + 99 * u]}},
+    lambda u, z: {"p": f">{u:.2g}", "observed": "as_predicted"},
+    lambda u, z: {"measure": "risk ratio", **counts(round(100 + 9 * z), 900, round(70 + 60 * u), 800)},
+    lambda u, z: {"measure": "odds ratio", **counts(0, round(20 + 200 * u), round(3 + abs(z)), 90)},
+]
 
 
 def pair(fields):
@@ -81,6 +89,29 @@ def test_a_mixed_batch_is_worked_out_as_arrays_and_gives_what_each_result_does_a
     assert assess_together(rows) - without_a_probability < len(rows) / 20
 
 
+@pytest.mark.parametrize("result", CURVES)
+def test_like_results_with_a_curve_are_integrated_together_and_give_what_each_does_alone(result):
+    draw = random.Random(2)
+    rows = [
+        plan(draw.uniform(0.01, 0.99)) | result(draw.uniform(0.01, 0.99), -abs(draw.gauss(0, 2)) - 0.5)
+        for plan in (PLANS[3], PLANS[8], PLANS[10])
+        for _ in range(2 * FEWEST_STACKED + 1)
+    ]
+    without_a_probability = sum(assessed(**row)["exact"] is None for row in rows)
+    assert assess_together(rows) - without_a_probability < len(rows) / 4
+
+
+def test_a_stack_of_risk_differences_may_mix_rare_outcomes_with_common_ones():
+    plan = {"prior": 0.3, "scale": "difference", "measure": "risk difference", "worthwhile": 0.02}
+    assert assess_together([plan | counts(30 * n, 1000, 30 * n + 9, 1000) for n in range(1, FEWEST_STACKED + 1)]) == 0
+
+
+def test_a_curve_that_is_halved_to_the_limit_does_not_disturb_its_neighbours(monkeypatch):
+    monkeypatch.setattr("calculations.numerics.tabulated._MOST_PANELS", 220)
+    rows = [{"prior": 0.3, **LOWER, "estimate": 0.9**n, "se": 0.1, "ci_df": 30 * n} for n in range(1, 34)]
+    assert assess_together(rows) == 0
+
+
 @pytest.mark.parametrize(
     "odd",
     [
@@ -90,7 +121,7 @@ def test_a_mixed_batch_is_worked_out_as_arrays_and_gives_what_each_result_does_a
         counts(3, 40, 9, 40),
     ],
 )
-def test_a_row_that_arrays_cannot_hold_is_worked_out_alone(odd):
+def test_a_row_that_the_stack_cannot_hold_is_worked_out_alone(odd):
     plan = {"prior": 0.3, **LOWER, "effect_prior": normal(-0.3, 0.2)}
     assert assess_together([plan | {"estimate": 0.8, "se": 0.1}] * FEWEST_STACKED + [plan | odd]) == 1
 

@@ -85,7 +85,7 @@ def test_the_profile_is_the_best_over_the_control_risk(arms, measure):
             return best - stats.binom.logpmf(a, n, treated(risk)) - stats.binom.logpmf(c, m, risk)
 
         expected = -optimize.minimize_scalar(cost, bounds=(-25, 25), method="bounded").fun
-        assert log_likelihood(measure, arms, np.array([effect]))[0] == pytest.approx(expected, abs=1e-4)
+        assert log_likelihood(measure, arms, effect) == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize(
