@@ -89,20 +89,16 @@ def recount(trial: Trial, rows: Rows) -> None:
 
 def prepare_reports(trial: Trial, reports: Mapping[str, Report]) -> Callable[[], Owed]:
     """Do what needs no lock, and return the rest: to be called under it, if the trial has not changed meanwhile."""
-    if any(report.before.reported for report in reports.values()):
+    if not reports:
+        return lambda: {}
+    before = _stored(trial)
+    if not before or "damaged" in before or any(report.before.reported for report in reports.values()):
         return _prepare_recount(trial, {key: report.outcome for key, report in reports.items()})
-    return partial(_add_first_reports, trial, list(reports.values()))
-
-
-def _add_first_reports(trial: Trial, reports: Sequence[Report]) -> Owed:
-    """As `recount` would, without reading the trial's other results."""
-    before = _stored(trial) if reports else {}
+    # First reports can be added without reading the trial's other results.
     sums = _sums(before)
-    if not sums or "damaged" in sums:
-        return {}
-    for heading, count in Counter(_unreported(report.before) for report in reports).items():
+    for heading, count in Counter(_unreported(report.before) for report in reports.values()).items():
         sums[heading] = Sums(sums[heading].hypotheses - count if heading in sums else 0)
-    return _store(trial, before, _with(sums, (report.outcome for report in reports)))
+    return partial(_store, trial, before, _with(sums, (report.outcome for report in reports.values())))
 
 
 def _prepare_recount(trial: Trial, newer: Mapping[str, Outcome]) -> Callable[[], Owed]:
