@@ -1,6 +1,7 @@
 """Exact tests of counts, for where the events are too few for the likelihood ratio's p-value."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -35,10 +36,25 @@ def exact_test(measure: str, arms: Sequence[Arm], effect: float, side: float) ->
 
 def binomial_p_values(arm: Arm, risk: float, sides: int) -> list[float]:
     """One arm's exact test: each tail; or, two-sided, the smaller one doubled (SAS) and all that is no likelier (R)."""
-    from scipy.stats import binomtest
-
     tails = [math.exp(_log_binomial_tail(*arm, risk, is_upper=is_upper)) for is_upper in (False, True)]
-    return tails if sides == 1 else [min(1.0, 2 * min(tails)), float(binomtest(*map(int, arm), risk).pvalue)]
+    return tails if sides == 1 else [min(1.0, 2 * min(tails)), _no_likelier(*map(int, arm), risk)]
+
+
+def _no_likelier(events: int, n: int, risk: float) -> float:
+    """What `scipy.stats.binomtest` gives. Importing that would cost each process a second, and 40 MB."""
+    if events == n * risk:
+        return 1.0
+    if events > n * risk:
+        events, risk = n - events, 1 - risk
+
+    def log_chance(count: int) -> float:
+        return count * normal.logit(risk) - math.lgamma(count + 1) - math.lgamma(n - count + 1)
+
+    # The chances fall steadily above the mean.
+    above, seen = range(math.ceil(n * risk), n + 1), log_chance(events) + _TIE
+    first = above.start + bisect_left(above, True, key=lambda count: log_chance(count) <= seen)
+    lower = math.exp(_log_binomial_tail(events, n, risk, is_upper=False))
+    return min(1.0, lower + (math.exp(_log_binomial_tail(first, n, risk, is_upper=True)) if first <= n else 0.0))
 
 
 def _log_binomial_tail(events: float, n: float, risk: float, *, is_upper: bool) -> float:

@@ -1,11 +1,15 @@
 """Results given as each arm's counts or means."""
 
+import math
+import random
+
 import numpy as np
 import pytest
 from scipy import optimize, stats
 
 from calculations import posterior_bound
 from calculations.numerics.binomial import log_likelihood
+from calculations.numerics.exact_tests import binomial_p_values
 from tests.calculations.cases import assessed, codes, costs, counts, normal, pointers, vectors
 
 LOWER = {"prior": 0.5, "scale": "ratio", "direction": "lower"}
@@ -168,3 +172,14 @@ def test_an_estimate_that_the_arms_clearly_reverse_is_refused(scale, estimate, t
     result = {"prior": 0.5, "scale": scale, "direction": "lower", "estimate": estimate, "se": 0.2}
     assert list(pointers(assessed, **result, arms={"treated": treated, "control": control})) == ["/arms"]
     assert assessed(**result, arms={"treated": control, "control": treated})["data"]["observed"] == "as_predicted"
+
+
+def test_one_arms_two_sided_exact_p_value_is_scipys():
+    draw = random.Random(1)
+    cases = [(events, n, risk) for n in (1, 2, 9, 10) for events in range(n + 1) for risk in (0.1, 0.2, 0.5, 0.7)]
+    for n in (round(10 ** draw.uniform(1, 6)) for _ in range(100)):
+        risk = draw.uniform(0.01, 0.99)
+        cases.append((min(n, max(0, round(draw.gauss(n * risk, math.sqrt(n))))), n, risk))
+    for events, n, risk in cases:
+        expected = stats.binomtest(events, n, risk).pvalue
+        assert binomial_p_values((events, n), risk, 2)[1] == pytest.approx(expected, rel=1e-6), (events, n, risk)
