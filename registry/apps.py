@@ -17,9 +17,10 @@ class RegistryConfig(AppConfig):
     name = "registry"
 
     def ready(self) -> None:
-        from registry.queries import search_index
+        from registry.queries import search_index, sqlite_statistics
 
         post_migrate.connect(search_index.install, sender=self)
+        post_migrate.connect(sqlite_statistics.install, sender=self)
         post_migrate.connect(_tally_earlier_records, sender=self)
         sealed = ("event", "version", "hypothesis", "result", "outsideid", "activity")
         triggers.protect(*(f"registry_{table}" for table in sealed))
