@@ -37,7 +37,7 @@ def exact_test(measure: str, arms: Sequence[Arm], effect: float, side: float) ->
 def binomial_p_values(arm: Arm, risk: float, sides: int) -> list[float]:
     """One arm's exact test: each tail; or, two-sided, the smaller one doubled (SAS) and all that is no likelier (R)."""
     tails = [math.exp(_log_binomial_tail(*arm, risk, is_upper=is_upper)) for is_upper in (False, True)]
-    return tails if sides == 1 else [min(1.0, 2 * min(tails)), _no_likelier(*map(int, arm), risk)]
+    return tails if sides == 1 else [min(1.0, 2 * min(tails)), _no_likelier(int(arm[0]), int(arm[1]), risk)]
 
 
 def _no_likelier(events: int, n: int, risk: float) -> float:

@@ -23,5 +23,5 @@ def install(using: str = "default", **_: object) -> None:
     with connection.cursor() as cursor:
         cursor.execute("ANALYZE sqlite_schema")  # makes the table
         cursor.execute("DELETE FROM sqlite_stat1 WHERE tbl = 'registry_trial'")
-        cursor.executemany("INSERT INTO sqlite_stat1 VALUES ('registry_trial', %s, %s)", _STATISTICS.items())
+        cursor.executemany("INSERT INTO sqlite_stat1 VALUES ('registry_trial', %s, %s)", list(_STATISTICS.items()))
         cursor.execute("ANALYZE sqlite_schema")  # reads it
