@@ -42,8 +42,8 @@ def trial(owner, analyst):
     for number, look in enumerate(["interim-1", "interim-2", "interim-3", "final"]):
         keys = KEYS[:-1] if look == "final" else KEYS
         batch = [f.result(key, look=look, estimate=0.7 + number / 50 + at / 100, se=0.1) for at, key in enumerate(keys)]
-        stored = submit_results(trial_id=trial, results=batch, by=analyst)
-    f.report(trial, owner, "H0", estimate=0.5, se=0.1, supersedes=stored[0][1].id, reason="A typo")
+        (_, first), *_ = submit_results(trial_id=trial, results=batch, by=analyst)
+    f.report(trial, owner, "H0", estimate=0.5, se=0.1, supersedes=first.id, reason="A typo")
     signer.sign_checkpoint()
     return trial
 

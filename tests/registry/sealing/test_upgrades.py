@@ -44,7 +44,7 @@ def test_an_assessment_that_another_json_library_wrote_is_sound(sealed, owner, i
     def spaced(value):
         return json.dumps(value, indent=1).encode()
 
-    with mock.patch("registry.actions.results.orjson", mock.Mock(dumps=spaced)):
+    with mock.patch("registry.actions.submissions.orjson", mock.Mock(dumps=spaced)):
         factories.report(sealed, owner, p=1e-25, observed="as_predicted")
 
     assert "\n" in Result.objects.get().assessment
