@@ -18,7 +18,7 @@ from registry.errors import Code, Forbidden, NotFound
 from registry.events import EventKind
 from registry.inputs.result import FINAL
 from registry.models import Event, Member, Result, ReviewerLink, Trial
-from registry.records.tables import fetch, instance_from, placeholders, select
+from registry.records.tables import among, fetch, instance_from, select
 
 Act = Literal["edit", "submit", "submit_interim", "manage"]
 
@@ -149,8 +149,9 @@ def _acts_as_member(viewer: Viewer, trial_id: str) -> bool:
 def _roles(viewer: Viewer, trials: Sequence[Trial]) -> dict[int, set[Role]]:
     roles: dict[int, set[Role]] = {}
     if viewer.user and (keys := [trial.pk for trial in trials if _acts_as_member(viewer, trial.public_id)]):
-        held = f"SELECT trial_id, role FROM registry_member m WHERE trial_id IN ({placeholders(keys)})"
-        for key, role in fetch(f"{held} AND {_HOLDS_A_ROLE}", [*keys, viewer.user.pk]):
+        is_listed, listed = among(keys)
+        held = f"SELECT trial_id, role FROM registry_member m WHERE trial_id {is_listed} AND {_HOLDS_A_ROLE}"
+        for key, role in fetch(held, [listed, viewer.user.pk]):
             roles.setdefault(key, set()).add(Role(role))
     return roles
 
