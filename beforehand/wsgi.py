@@ -39,15 +39,13 @@ def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iter
     started, sent_bytes = time.thread_time(), int(environ.get("CONTENT_LENGTH") or 0)
 
     def clean_up(answered_bytes: int = 0) -> None:
-        seconds = time.thread_time() - started
-        memory.clean_up_after(sent_bytes=sent_bytes, answered_bytes=answered_bytes, seconds=seconds)
+        seconds, is_write = time.thread_time() - started, environ["REQUEST_METHOD"] not in ("GET", "HEAD")
+        memory.clean_up_after(sent_bytes=sent_bytes, answered_bytes=answered_bytes, seconds=seconds, is_write=is_write)
 
     answer = _respond(environ, start_response, unread=stream)
     if isinstance(answer, StreamingHttpResponse):
         return _Stream(answer, afterwards=clean_up)
-    # A short request can rewrite a long plan, which its answer then shows.
-    is_write = environ["REQUEST_METHOD"] not in ("GET", "HEAD")
-    clean_up(sum(map(len, answer)) if is_write and isinstance(answer, list) else 0)
+    clean_up(sum(map(len, answer)) if isinstance(answer, list) else 0)
     return answer
 
 

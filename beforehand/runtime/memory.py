@@ -9,9 +9,7 @@ from django.db import connection
 
 LARGE_BYTES = 2**20
 _LONG_ANSWER_BYTES = 5 * 2**20  # more than a batch of 1,000 results gets
-# Of a request's processor time.
-_SECONDS_TO_TRIM = 0.1
-_SECONDS_TO_COLLECT = 0.5
+_LONG_SECONDS = 0.5  # of a request's processor time
 
 # Settings of glibc's malloc, which other systems ignore.
 _MALLOC = {
@@ -36,15 +34,16 @@ def exempt_loaded_modules() -> None:
     gc.freeze()
 
 
-def clean_up_after(*, sent_bytes: int, answered_bytes: int, seconds: float) -> None:
-    """Free what a large write or a long request leaves behind. Beside any other, these steps would be slow."""
+def clean_up_after(*, sent_bytes: int, answered_bytes: int, seconds: float, is_write: bool) -> None:
+    """Free what a large or long request leaves behind. Beside any other, these steps would be slow."""
+    # A short request can rewrite a long plan, which its answer then shows.
     is_large = sent_bytes > LARGE_BYTES or answered_bytes > _LONG_ANSWER_BYTES
-    if is_large:
+    if is_large and is_write:
         # Each of SQLite's cached statements keeps its last values, and PostgreSQL's driver its largest buffer.
         connection.close()
-    if is_large or seconds > _SECONDS_TO_COLLECT:
+    if is_large or seconds > _LONG_SECONDS:
         # Django and DRF tie a view, its request and its response into cycles. The collector counts objects and not
         # bytes, so it would let dozens of large bodies pile up before it looked for them.
         gc.collect()
-    if _malloc_trim and (is_large or seconds > _SECONDS_TO_TRIM):
-        _malloc_trim(0)  # gives the system the gaps in the heap, which are too short for the next large block
+        if _malloc_trim:
+            _malloc_trim(0)  # gives the system the gaps in the heap, which are too short for the next large block
