@@ -97,6 +97,7 @@ _WHEN_MISSING = {
     "data_seen": "Declare what outcome data have been seen: none, blinded or unblinded.",
     "title": "Give the trial a title.",
     "reason": "Give a reason.",
+    "accept": "Say whether you accept the invitation: true or false.",
 }
 _WHEN_MISTYPED = {
     "float_type": "a number",
