@@ -55,6 +55,7 @@ def _writes(site: Any, hypotheses: int, looks: int) -> dict[str, float]:
     draft, sealed = (post("trials/", plan, dry_run=False).json()["id"] for _ in range(2))
     post(f"trials/{sealed}/seal/", {"data_seen": "none"}, dry_run=False)
     post(f"trials/{sealed}/members/", {"email": site.email, "role": "analyst"}, dry_run=False)
+    post(f"trials/{sealed}/join/", {"accept": True}, dry_run=False)
     rows = [
         samples.result(key, look) | {"look": f"interim-{look + 1}"}
         for look in range(looks)
