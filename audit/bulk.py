@@ -1,6 +1,6 @@
-"""Inserting rows at the database's own speed, which for a large batch is several times that of `bulk_create`."""
+"""Inserting and naming many rows at the database's own speed: for a large batch, several times the ORM's."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any
 
@@ -24,3 +24,14 @@ def insert_rows(table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]
                     copy.write_row(row)
         else:
             cursor.executemany(f"INSERT INTO {target} VALUES {marks}", rows)
+
+
+def among(keys: Iterable[int]) -> tuple[str, str]:
+    """SQL to follow a column's name, and its one parameter.
+
+    With a parameter for each key, psycopg is slow, and SQLite allows only 32,766.
+    """
+    listed = ",".join(map(str, keys))
+    if connection.vendor == "sqlite":
+        return "IN (SELECT value FROM json_each(%s))", f"[{listed}]"
+    return "= ANY(%s::bigint[])", f"{{{listed}}}"

@@ -1,13 +1,11 @@
 """The tree's hashes in the database."""
 
 from collections.abc import Collection
-from itertools import batched
 
 from django.db import connection
 
+from audit.bulk import among
 from audit.proofs.tree import Subtree
-
-_READ_AT_ONCE = 10_000  # SQLite allows 32,766 parameters
 
 
 class MissingNode(Exception):
@@ -24,12 +22,10 @@ def read_hashes(subtrees: Collection[Subtree]) -> dict[Subtree, bytes]:
     if not subtrees:
         return {}
     wanted = {position_of(subtree): subtree for subtree in subtrees}
-    found = {}
+    is_listed, listed = among(wanted)
     with connection.cursor() as cursor:
-        for some in batched(wanted, _READ_AT_ONCE, strict=False):
-            marks = ",".join(["%s"] * len(some))
-            cursor.execute(f"SELECT position, hash FROM audit_node WHERE position IN ({marks})", some)
-            found.update({wanted[position]: value for position, value in cursor.fetchall()})
+        cursor.execute(f"SELECT position, hash FROM audit_node WHERE position {is_listed}", [listed])
+        found = {wanted[position]: value for position, value in cursor.fetchall()}
     if len(found) < len(wanted):
         raise MissingNode(f"The tree lacks {len(wanted) - len(found)} of the hashes needed.")
     return found

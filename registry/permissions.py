@@ -12,13 +12,14 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from accounts.models import ApiToken, User
+from audit.bulk import among
 from registry import secret_links
 from registry.enums import Role, Status
 from registry.errors import Code, Forbidden, NotFound
 from registry.events import EventKind
 from registry.inputs.result import FINAL
 from registry.models import Event, Member, Result, ReviewerLink, Trial
-from registry.records.tables import among, fetch, instance_from, select
+from registry.records.tables import fetch, instance_from, select
 
 Act = Literal["edit", "submit", "submit_interim", "manage"]
 

@@ -1,6 +1,6 @@
 """Whole rows as dicts, by plain SQL. Building a queryset costs several times what these queries take to run."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any
@@ -71,14 +71,6 @@ def as_moment(value: datetime | str) -> datetime:
 
 def placeholders(values: Sequence[Any]) -> str:
     return ", ".join(["%s"] * len(values))
-
-
-def among(keys: Iterable[int]) -> tuple[str, str]:
-    """SQL to follow a column's name, and its one parameter. With a parameter for each key, psycopg is slow."""
-    listed = ",".join(map(str, keys))
-    if connections["default"].vendor == "sqlite":
-        return "IN (SELECT value FROM json_each(%s))", f"[{listed}]"
-    return "= ANY(%s::bigint[])", f"{{{listed}}}"
 
 
 @cache
