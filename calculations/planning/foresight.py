@@ -11,10 +11,9 @@ from calculations.inference.bounds import TARGET
 from calculations.inference.decisions import threshold
 from calculations.inputs.claim import Claim
 from calculations.inputs.finding import Finding
-from calculations.inputs.statistic import critical_value
 from calculations.numerics import normal
 from calculations.planning.outlook import success_at, success_at_power
-from calculations.planning.previews import USUAL_POWER, design_se, prior_belief
+from calculations.planning.previews import USUAL_POWER, design_se, interval_around, prior_belief
 
 _FARTHEST_Z = 12.0
 _Z_PRECISION = 5e-4
@@ -90,9 +89,7 @@ def planned_effect_counts_against(claim: Claim) -> bool:
 
 
 def _assessed_at(claim: Claim, effect: float, se: float) -> Assessment:
-    reach = critical_value(0.95) * se
-    low, high = sorted(claim.natural(effect + end) for end in (-reach, reach))
-    return assess(claim, Finding(estimate=claim.natural(effect), ci=(low, high)))
+    return assess(claim, Finding(estimate=claim.natural(effect), ci=interval_around(claim, effect, se)))
 
 
 def _needed(claim: Claim, se: float | None) -> Needed | None:

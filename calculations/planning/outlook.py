@@ -9,11 +9,10 @@ from calculations.inference.assessing import assess
 from calculations.inference.beliefs import Belief, past_sizes, sizes_of
 from calculations.inputs.claim import Claim
 from calculations.inputs.finding import Finding
-from calculations.inputs.statistic import critical_value
 from calculations.numerics import normal
 from calculations.planning.counts import CountedTest
 from calculations.planning.power import Rule
-from calculations.planning.previews import preview_outcomes
+from calculations.planning.previews import interval_around, preview_outcomes
 from calculations.planning.setting import Setting
 from calculations.planning.trial import Trial
 
@@ -94,8 +93,8 @@ def just_passing(setting: Setting, power: float) -> JustPassing | None:
 def _at_cut_off(claim: Claim, distance: float) -> Assessment | None:
     assert claim.power
     se = distance / max(0.1, claim.critical_z + normal.quantile(claim.power))
-    effect, reach = claim.critical_z * se - (claim.margin_size or 0.0), critical_value(0.95) * se
-    ends = sorted(claim.natural(effect + end) for end in (-reach, reach))
+    effect = claim.critical_z * se - (claim.margin_size or 0.0)
+    ends = interval_around(claim, effect, se)
     try:
         return assess(claim, Finding.from_fields({"estimate": claim.natural(effect), "ci": ends}))
     except InvalidInput:

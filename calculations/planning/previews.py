@@ -44,9 +44,16 @@ def preview_outcomes(claim: Claim, p_values: Sequence[float]) -> list[Assessment
     return [outcome | {"benchmark": claim.benchmark, "worthwhile": claim.worthwhile_effect} for outcome in outcomes]
 
 
+def interval_around(claim: Claim, effect: float, se: float) -> tuple[float, float]:
+    """The 95% interval, on the natural scale, of an estimate this far from the null towards the predicted side."""
+    reach = critical_value(0.95) * se
+    low, high = sorted(claim.natural(effect + end) for end in (-reach, reach))
+    return low, high
+
+
 def _result_at(claim: Claim, p: float, se: float) -> Finding:
-    effect, reach = normal.z_from_log_p(parse_p(p).log) * se, critical_value(0.95) * se
-    fields = {"estimate": claim.natural(effect), "ci": sorted(claim.natural(effect + end) for end in (-reach, reach))}
+    effect = normal.z_from_log_p(parse_p(p).log) * se
+    fields = {"estimate": claim.natural(effect), "ci": interval_around(claim, effect, se)}
     # Against a benchmark, p is always derived from the interval.
     return Finding.from_fields(fields | {"p": p} if claim.benchmark is None else fields)
 
