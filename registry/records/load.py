@@ -23,19 +23,9 @@ from registry.records.files import FileView, file_views, with_private_uploads
 from registry.records.months import blurred_day
 from registry.records.old_pins import marked_if_possible
 from registry.records.packed import unpacked
-from registry.records.record import (
-    WITHHELD,
-    HypothesisVersion,
-    HypothesisView,
-    OutsideDates,
-    Record,
-)
+from registry.records.record import WITHHELD, HypothesisVersion, HypothesisView, OutsideDates, Record
 from registry.records.result_reader import ResultReader
-from registry.records.rows import (
-    Rows,
-    as_of,
-    read_rows,
-)
+from registry.records.rows import Rows, as_of, read_rows
 from registry.records.surroundings import LinkUse, Surroundings, Watch
 from registry.records.tables import Row
 from registry.records.unfiltered import unfiltered_hypotheses

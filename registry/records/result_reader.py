@@ -10,15 +10,8 @@ from registry.inputs.base import Fields
 from registry.inputs.result import ResultInput
 from registry.records import rereading
 from registry.records.packed import PackedRow, unpacked
-from registry.records.record import (
-    EventView,
-    HypothesisView,
-    ResultView,
-    WholeResult,
-)
-from registry.records.rows import (
-    result_id,
-)
+from registry.records.record import EventView, HypothesisView, ResultView, WholeResult
+from registry.records.rows import result_id
 from registry.records.sealed_values import Combined
 from registry.records.tables import Row
 from registry.records.unfiltered import as_it_stood

@@ -4,13 +4,8 @@ from datetime import datetime
 
 from registry.models import Trial
 from registry.records.old_pins import marked_if_possible
-from registry.records.record import (
-    HypothesisView,
-)
-from registry.records.rows import (
-    Rows,
-    first_events,
-)
+from registry.records.record import HypothesisView
+from registry.records.rows import Rows, first_events
 from registry.records.sealed_values import LinkedHypothesis
 from registry.records.views import hypotheses_from
 from registry.sealing.integrity import read_sound_rows

@@ -8,21 +8,8 @@ import orjson
 from calculations.timing import lowered_timing, lowered_versions, which_counts
 from registry.events import EventKind, stored_notice
 from registry.records.packed import unpacked
-from registry.records.record import (
-    EventView,
-    HypothesisVersion,
-    HypothesisView,
-    ResultView,
-    VersionView,
-    WholeResult,
-)
-from registry.records.rows import (
-    Rows,
-    details_from,
-    hypothesis_fields,
-    result_fields,
-    result_id,
-)
+from registry.records.record import EventView, HypothesisVersion, HypothesisView, ResultView, VersionView, WholeResult
+from registry.records.rows import Rows, details_from, hypothesis_fields, result_fields, result_id
 from registry.records.tables import Row
 
 

@@ -97,11 +97,10 @@ def _show_record(access: Access, record: Record) -> Shown:
     if record.watch is None:  # a draft
         return Shown.of(document, record.own_revision)
     body = to_bytes(document)
-    if len(body) > _LONGEST_KEPT:
-        return Shown(body, hashlib.sha256(body).hexdigest()[:_TAG_LENGTH])
-    # orjson's bytes keep the whole of the buffer that they were written in, so copy what is to be kept.
-    body = bytes(memoryview(body))
     digest = hashlib.sha256(body).hexdigest()
-    written = Written(body, digest, record.watch, stored_json.mark_of(record.surroundings))
-    stored_json.offer(access, _keep(access, written))
+    if len(body) <= _LONGEST_KEPT:
+        # orjson's bytes keep the whole of the buffer that they were written in, so copy what is to be kept.
+        body = bytes(memoryview(body))
+        written = Written(body, digest, record.watch, stored_json.mark_of(record.surroundings))
+        stored_json.offer(access, _keep(access, written))
     return Shown(body, digest[:_TAG_LENGTH])
